@@ -1,0 +1,66 @@
+"""Serve the dashboard to this computer's own browser, with no outside request."""
+
+import os
+import socket
+import threading
+import webbrowser
+from importlib import import_module
+from urllib.parse import urlsplit
+
+import uvicorn
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+import otpop
+
+#: The scenario that each new tab opens on.
+opening: list[otpop.Scenario] = []
+
+# Solara reads these when it is imported.
+_SOLARA = {
+    "SOLARA_APP": "otpop.dashboards.app",
+    "SOLARA_MODE": "production",  # development mode embeds a remote frame
+    "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",
+    "SOLARA_ASSETS_PROXY": "true",  # serve the installed copies of the scripts and fonts
+    "SOLARA_ASSETS_CDN": "offline:/",  # so that a missing one is not fetched
+    "SOLARA_THEME_SHOW_BANNER": "false",
+    "SOLARA_KERNEL_CULL_TIMEOUT": "60s",  # how long a closed tab's model is kept
+}
+
+
+def own_pages_only(app: ASGIApp) -> ASGIApp:
+    """Refuse requests made by another site's page, or under another site's name."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            own = f"http://{headers.get('host')}"
+            if urlsplit(own).hostname not in ("127.0.0.1", "localhost") or (
+                headers.get("origin", own) != own
+            ):
+                http = scope["type"] == "http"
+                refusal = PlainTextResponse("Forbidden", 403) if http else WebSocketClose()
+                return await refusal(scope, receive, send)
+        return await app(scope, receive, send)
+
+    return guarded
+
+
+def serve(scenario: otpop.Scenario, port: int, browser: bool) -> None:
+    """Serve on the loopback interface until interrupted."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError:
+        raise otpop.OtpopError(f"port {port} is not free; choose another with --port") from None
+    otpop.LiveRun(scenario).step()  # report any mistake here, and compile before a page waits
+    opening[:] = [scenario]
+    os.environ.update(_SOLARA)
+    app = own_pages_only(import_module("solara.server.starlette").app)
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    print(f"The dashboard is at {address} (Ctrl+C stops it).", flush=True)
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+    uvicorn.Server(config).run([listener])

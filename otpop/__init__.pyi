@@ -1,0 +1,14 @@
+from . import plots as plots
+from .errors import OtpopError as OtpopError
+from .formats import read_tableaux as read_tableaux
+from .grammar.tableaux import Tableaux as Tableaux
+from .population.model import Population as Population
+from .population.scenario import Scenario as Scenario
+from .population.speaker import Speaker as Speaker
+from .study.loading import load_scenario as load_scenario
+from .study.result import scenario_of as scenario_of
+from .study.run import Interrupted as Interrupted
+from .study.run import LiveRun as LiveRun
+from .study.run import run as run
+from .study.storage import open_result as open_result
+from .study.summary import summarise as summarise

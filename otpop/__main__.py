@@ -1,0 +1,5 @@
+"""`python -m otpop` is the `otpop` command."""
+
+from otpop.cli import main
+
+main()

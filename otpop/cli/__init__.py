@@ -1,0 +1,28 @@
+"""The `otpop` command. Each subcommand parses, calls and prints; heavy imports wait until then."""
+
+import sys
+
+import typer
+
+from otpop.cli import dashboard, run
+from otpop.cli.output import complain
+from otpop.errors import OtpopError
+
+app = typer.Typer(
+    help="Simulate how constraint grammars are learned and change in a population.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (run.run, dashboard.dashboard):
+    app.command()(command)
+
+
+def main() -> None:
+    """Run the command line, and turn bad input into one message."""
+    try:
+        app()
+    except (OtpopError, OSError, MemoryError) as error:
+        complain(f"Error: {error or 'out of memory'}")
+        sys.exit(1)

@@ -1,0 +1,19 @@
+"""`otpop dashboard`."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from otpop.cli.scenarios import SCENARIO_HELP, Changes, find_scenario
+
+
+def dashboard(
+    scenario: Annotated[str, typer.Argument(help=SCENARIO_HELP)] = "genitive",
+    changes: Changes = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Watch a live population in the browser."""
+    spec = find_scenario(scenario, changes)
+    import_module("otpop.dashboards.server").serve(spec, port, browser)

@@ -1,0 +1,63 @@
+"""Printing. Results go to standard output and all else to standard error; labels stay text."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.table import Table
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead.")]
+
+
+def _console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def complain(message: str) -> None:
+    """Print a message to standard error."""
+    _console(stderr=True).print(message, soft_wrap=True)
+
+
+def print_json(value: Any) -> None:
+    """Print strict JSON, in which a number that is not finite is null."""
+    lenient = json.dumps(value, default=lambda each: each.tolist())
+    print(json.dumps(json.loads(lenient, parse_constant=lambda _: None), indent=2))
+
+
+def print_topics(topics: Mapping[str, str]) -> None:
+    """Print sentences beside their topics."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold")
+    table.add_column(overflow="fold")
+    for row in topics.items():
+        table.add_row(*row)
+    _console().print(table)
+
+
+def print_table(rows: Sequence[Sequence[str]], labels: int = 1) -> None:
+    """Print a header and rows. The first `labels` columns are text, and the others numbers."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for column, title in enumerate(rows[0]):
+        table.add_column(title, justify="left" if column < labels else "right", overflow="fold")
+    for row in rows[1:]:
+        table.add_row(*row)
+    _console().print(table)
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[str], None]]:
+    """A bar on standard error, and a function that advances it by one and says where it is."""
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        TimeElapsedColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(*columns, console=_console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task("Starting (a kernel is compiled on first use)", total=total)
+        yield lambda place: bar.update(task, advance=1, description=place)

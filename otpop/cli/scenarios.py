@@ -1,0 +1,66 @@
+"""Turn the SCENARIO argument and `--set` options into a scenario."""
+
+import pkgutil
+import runpy
+import sys
+import tomllib
+import traceback
+from contextlib import redirect_stdout, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import otpop
+from otpop.errors import OtpopError, unknown
+
+if TYPE_CHECKING:
+    from otpop import Scenario
+
+SCENARIO_HELP = "A bundled scenario's name, a script, a TOML file, a result, or a tableau file."
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in network.n=500."),
+]
+
+
+def find_scenario(name: str, changes: list[str] | None = None) -> "Scenario":
+    """The scenario that a command-line argument names, with any changes made."""
+    path = Path(name)
+    if not path.is_file() and not path.suffix and len(path.parts) == 1:
+        folder = import_module("otpop.scenarios").__path__
+        bundled = {module.name.replace("_", "-"): module for module in pkgutil.iter_modules(folder)}
+        if (module := bundled.get(name.casefold().replace("_", "-"))) is None:
+            raise OtpopError(f"no such file, and {unknown('bundled scenario', name, bundled)}")
+        scenario: Scenario = import_module(f"otpop.scenarios.{module.name}").scenario
+    elif path.suffix.casefold() == ".py" and path.is_file():
+        scenario = _run_script(path)
+    else:
+        scenario = otpop.load_scenario(path)
+    return scenario.replace(dict(map(_change, changes))) if changes else scenario
+
+
+def _run_script(path: Path) -> "Scenario":
+    sys.path.insert(0, str(path.resolve().parent))
+    try:
+        with redirect_stdout(sys.stderr):
+            scenario = runpy.run_path(str(path)).get("scenario")
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        kind = "" if isinstance(error, OtpopError) else f"{type(error).__name__}: "
+        raise OtpopError(f"{path}{''.join(lines[-1:])}: {kind}{error}") from None
+    if not isinstance(scenario, otpop.Scenario):
+        raise OtpopError(f"{path}: a script must set `scenario = otpop.Scenario(...)`")
+    return scenario
+
+
+def _change(text: str) -> tuple[str, Any]:
+    """A key and its value, which is read as TOML, or else as plain text."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not key:
+        raise OtpopError(f"--set takes KEY=VALUE, but it got '{text}'")
+    with suppress(tomllib.TOMLDecodeError):
+        return key, tomllib.loads(f"value = {value}")["value"]
+    return key, value

@@ -1,0 +1,72 @@
+"""The errors that otpop raises for bad input, and the limits that it refuses to pass."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+LIMITS = {
+    "bytes in a file": 200_000_000,
+    "constraints": 5_000,
+    "cells (candidates × constraints)": 50_000_000,
+    "agents over all replicates": 20_000_000,
+    "ranking values (agents × constraints)": 500_000_000,
+    "edges over all replicates": 100_000_000,
+    "recorded steps (generations × steps)": 10_000_000,
+    "bytes of result held in memory (save it to a file instead)": 8_000_000_000,
+}
+#: No violation, ranking value or plasticity is larger, so no sum of their products overflows.
+LARGEST = 1e12
+
+
+class OtpopError(ValueError):
+    """Input that otpop cannot use. The message names the cause and is fit to show a user."""
+
+
+class SettingError(OtpopError):
+    """A mistake in one setting of a scenario, whose dotted name is `key`."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key, self.problem = key, problem
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}" if self.key else self.problem
+
+
+class LineError(OtpopError):
+    """A mistake on one line of a file. The reader that opened the file adds its name."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(line, problem)
+
+    def __str__(self) -> str:
+        return "line {}: {}".format(*self.args)
+
+
+def check_limit(what: str, amount: float) -> None:
+    """Refuse an amount above its entry in `LIMITS`."""
+    if amount > LIMITS[what]:
+        raise OtpopError(f"too many {what}: {int(amount):,}, and the limit is {LIMITS[what]:,}")
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is not known, with the nearest known name or else the choices."""
+    choices = {choice.casefold(): choice for choice in known}
+    if near := difflib.get_close_matches(name.casefold(), choices, n=1):
+        return f"unknown {what} '{name}'; did you mean '{choices[near[0]]}'?"
+    listed = ", ".join(list(choices.values())[:30]) + (", …" if len(choices) > 30 else "")
+    return f"unknown {what} '{name}'; choose from: {listed}"
+
+
+def look_up(what: str, name: str, registry: Mapping[str, T]) -> T:
+    """Find a name in a registry, whatever its letter case, spaces, hyphens and underscores."""
+
+    def plain(text: str) -> str:
+        return "".join(filter(str.isalnum, text.casefold().replace("ä", "ae")))
+
+    for key, entry in registry.items():
+        if plain(key) == plain(name):
+            return entry
+    raise OtpopError(unknown(what, name, registry))

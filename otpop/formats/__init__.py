@@ -1,0 +1,14 @@
+"""Other programs' files, in and out."""
+
+from os import PathLike
+
+from otpop.formats.grid import split_grid
+from otpop.formats.tables import parse_table
+from otpop.formats.text import reading
+from otpop.grammar.tableaux import Tableaux
+
+
+def read_tableaux(path: str | PathLike[str]) -> Tableaux:
+    """Read tableaux from a file, whose format is told from its content."""
+    with reading(path) as text:
+        return parse_table(split_grid(text))

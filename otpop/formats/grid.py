@@ -1,0 +1,115 @@
+"""Text as a grid of cells, and cells as numbers, however a spreadsheet saved them."""
+
+import csv
+import io
+import itertools
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from otpop.errors import LARGEST, LineError, check_limit
+
+_DIGITS = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+_GROUPED = r"[-+]?[1-9]\d{0,2}([., '’\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?"
+_NUMBER = re.compile(rf"(?:{_GROUPED}|{_DIGITS})\s?%?")
+_MARKS = re.compile(r"[*∗!\s]*[*∗][*∗!\s]*")
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}\s?%?")  # a thousand and more, or a fraction?
+
+
+class Row(NamedTuple):
+    """The trimmed cells of one row, without the empty ones at its end."""
+
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        """The text in a column, which is empty past the end of the row."""
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a number or violation marks."""
+    return bool(_NUMBER.fullmatch(cell.replace("−", "-")) or _MARKS.fullmatch(cell))
+
+
+class Grid:
+    """The rows of a table that are not empty."""
+
+    def __init__(self, rows: list[Row], separator: str) -> None:
+        self.rows, self.separator = rows, separator
+        self._numbers = {"": 0.0}
+
+    def number(self, row: Row, column: int, what: str) -> float:
+        """The number in a cell: 0 if it is empty, and the count of any asterisks."""
+        cell = row.cell(column)
+        if cell not in self._numbers:
+            try:
+                self._numbers[cell] = self._parse(cell.replace("−", "-"))
+            except ValueError as error:
+                raise LineError(row.line, f"{what} is '{cell[:40]}', which {error}") from None
+        return self._numbers[cell]
+
+    def _parse(self, cell: str) -> float:
+        if _MARKS.fullmatch(cell):
+            return cell.count("*") + cell.count("∗")
+        if not (match := _NUMBER.fullmatch(cell)):
+            raise ValueError("is not a number")
+        grouping = match[1]
+        if _EITHER.fullmatch(cell):
+            if not self._decimal_mark:
+                raise ValueError(
+                    "could be in thousands or have decimals; "
+                    "remove the thousands separator, or add a fourth decimal"
+                )
+            grouping = None if grouping == self._decimal_mark else grouping
+        value = float(cell.replace(grouping or "%", "").replace(",", ".").rstrip("% \xa0\u202f"))
+        if abs(value) > LARGEST:
+            raise ValueError(f"is beyond the limit of {LARGEST:g}")
+        return value
+
+    @cached_property
+    def _decimal_mark(self) -> str | None:
+        """The mark that the file's other numbers use, or else that its separator implies."""
+        cells = {cell for row in self.rows for cell in row.cells[2:]}
+        clear = [m for c in cells if (m := _NUMBER.fullmatch(c)) and not _EITHER.fullmatch(c)]
+        marks = {m[2] if m[1] else mark for m in clear for mark in ".," if mark in m[0]} - {None}
+        if len(marks) == 1:
+            return marks.pop()
+        commas = any(_EITHER.fullmatch(cell) and "," in cell for cell in cells)
+        return "." if self.separator == "," or (self.separator == "\t" and not commas) else None
+
+
+def split_grid(text: str) -> Grid:
+    """Split text at tabs, semicolons or commas: whichever cuts the most lines into columns."""
+    head = [line for line in text.split("\n", 200)[:200] if line.strip()]
+    separator = max("\t;,", key=lambda mark: sum(line.count(mark) >= 2 for line in head))
+    check_limit("cells (candidates × constraints)", text.count(separator))
+    try:
+        return Grid(_rows(text, separator, quoted=True), separator)
+    except LineError:  # quotation marks that do not pair off belong to labels, as X-SAMPA's stress
+        return Grid(_rows(text, separator, quoted=False), separator)
+
+
+def _rows(text: str, separator: str, quoted: bool) -> list[Row]:
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    try:
+        return trimmed([Row(reader.line_num, cells) for cells in reader])
+    except csv.Error as error:
+        raise LineError(reader.line_num, str(error)) from None
+
+
+def trimmed(rows: list[Row]) -> list[Row]:
+    """Trim the cells, and drop empty rows and the empty columns left of the table."""
+    for _, cells in rows:
+        cells[:] = map(str.strip, cells)
+        while cells and not cells[-1]:
+            cells.pop()
+    rows = [row for row in rows if row.cells]
+    margin = min((len(list(itertools.takewhile("".__eq__, row.cells))) for row in rows), default=0)
+    return [Row(line, cells[margin:]) for line, cells in rows] if margin else rows

@@ -1,0 +1,1 @@
+"""Tableaux, and the evaluation kernels that turn a ranking into outputs and probabilities."""

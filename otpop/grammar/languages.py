@@ -1,0 +1,115 @@
+"""The language of a ranking: the probability of each candidate, given its input."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from otpop.arrays import Floats, Ints
+from otpop.grammar import decisions
+from otpop.grammar.evaluation import (
+    Contests,
+    Voices,
+    evaluate,
+    pack_voices,
+    productions,
+    room,
+)
+from otpop.grammar.kernels import Evaluator
+from otpop.grammar.sweep import plan_sweep, sweep
+from otpop.grammar.tableaux import Tableaux
+from otpop.jit.compiler import Function, compiled, switch
+from otpop.jit.streams import Key, branch
+from otpop.jit.threads import share_out
+
+
+class Estimate(NamedTuple):
+    """Probabilities, and the sampling variance of each, which is 0 where it is exact."""
+
+    probabilities: Floats
+    variances: Floats
+
+
+class Languages:
+    """Gives the languages of many rankings under one evaluator.
+
+    They are exact without noise, and under stochastic OT for each tableau whose sweep needs at
+    most `effort` terms. The other tableaux are averaged over `draws` draws of the noise.
+    """
+
+    def __init__(self, tableaux: Tableaux, evaluator: Evaluator, effort: int, draws: int) -> None:
+        self.tableaux, self.evaluator = tableaux, evaluator
+        self.draws = draws if evaluator.noise.any() else 1
+        self._sweep = None
+        swept = np.zeros(len(tableaux.inputs), bool)
+        if evaluator.kernel.decide is decisions.domination and evaluator.noise.all():
+            self._sweep = _, rows, _ = plan_sweep(tableaux, effort)
+            swept[tableaux.tableau_of[rows]] = True
+        self._averaged = np.flatnonzero(~swept)
+
+    @property
+    def exact(self) -> bool:
+        """Whether no tableau is sampled."""
+        return self.draws == 1 or not len(self._averaged)
+
+    def __call__(self, rankings: Floats, keys: Key, threads: int = 1) -> Estimate:
+        """One language for each row of `rankings`; any noise is drawn from that row's key."""
+        rankings = np.array(rankings, np.float64, order="C")
+        means, squares = np.zeros((2, len(rankings), len(self.tableaux.candidates)))
+
+        def fill(start: int, stop: int) -> None:
+            part = slice(start, stop)
+            if len(self._averaged):
+                self._average(rankings[part], keys[part], means[part], squares[part])
+            if self._sweep:
+                plan, rows, sets = self._sweep
+                shares = sweep(plan, rankings[part], self.evaluator.noise)[:, sets]
+                means[part, rows] = (shares / np.bincount(sets)[sets]).clip(0, 1)
+
+        share_out(fill, len(rankings), threads)
+        if self.exact:
+            return Estimate(means, np.broadcast_to(0.0, means.shape))
+        return Estimate(means, (squares - means**2).clip(0) * (squares > 0) / (self.draws - 1))
+
+    def _average(self, rankings: Floats, keys: Key, means: Floats, squares: Floats) -> None:
+        contests = productions(self.tableaux)
+        decide, voices = pack_voices([self.evaluator])
+        arrays = (contests, self._averaged, voices, *map(np.zeros, room(contests)))
+        _averager(decide)(*arrays, rankings, np.array(keys), self.draws, means, squares)
+
+
+@functools.cache
+def _averager(functions: tuple[Function, ...]) -> Function:
+    decide = switch(functions)
+
+    @compiled
+    def average(
+        contests: Contests,
+        chosen: Ints,
+        voices: Voices,
+        values: Floats,
+        odds: Floats,
+        rankings: Floats,
+        keys: Any,
+        draws: int,
+        means: Floats,
+        squares: Floats,
+    ) -> None:
+        for row in range(len(rankings)):
+            for contest in chosen:
+                first = contests.spans[contest].row
+                for draw in range(draws):
+                    key = branch(branch(keys[row], contest), draw)
+                    size = evaluate(
+                        decide, contests, contest, voices, 0, rankings[row], key, values, odds
+                    )
+                    total = 0.0
+                    for place in range(size):
+                        total += odds[place]
+                    for place in range(size):
+                        share = odds[place] / total
+                        means[row, first + place] += share / draws
+                        if draws > 1:
+                            squares[row, first + place] += share * share / draws
+
+    return average

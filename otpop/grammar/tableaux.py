@@ -1,0 +1,191 @@
+"""Tableaux: inputs, their candidates, and each candidate's violations and frequency."""
+
+import itertools
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from otpop.arrays import Floats, Ints, offsets
+from otpop.errors import LARGEST, OtpopError, check_limit, unknown
+
+#: One number for all constraints, one for each in order, or a table by name.
+ByConstraint = float | Sequence[float] | Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tableaux:
+    """A set of tableaux over the same constraints, stored as one row per candidate.
+
+    Tableau `t` has the input `inputs[t]` and the next `sizes[t]` rows. Inputs and candidates may
+    share labels; constraints may not. `notes` say what a reader assumed or left out.
+    """
+
+    constraints: tuple[str, ...]
+    inputs: tuple[str, ...]
+    sizes: tuple[int, ...]
+    candidates: tuple[str, ...]
+    frequencies: Floats
+    violations: Floats
+    abbreviations: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, _frozen(field.name, getattr(self, field.name)))
+        rows, columns = len(self.candidates), len(self.constraints)
+        check_limit("constraints", columns)
+        check_limit("cells (candidates × constraints)", rows * columns)
+        if not rows or not columns:
+            raise OtpopError("tableaux need at least one candidate and one constraint")
+        if len(self.sizes) != len(self.inputs) or sum(self.sizes) != rows or min(self.sizes) < 1:
+            raise OtpopError("sizes must give each input its number of candidates")
+        if self.violations.shape != (rows, columns) or self.frequencies.shape != (rows,):
+            raise OtpopError(f"each candidate needs one frequency and {columns} violation counts")
+        if len(self.abbreviations) not in (0, columns):
+            raise OtpopError("give every constraint an abbreviation, or none")
+        if (self.frequencies < 0).any():
+            raise OtpopError("a frequency cannot be negative")
+        if len(set(self.constraints)) < columns:
+            twice = max(self.constraints, key=self.constraints.count)
+            raise OtpopError(f"two constraints are both called '{twice}'; rename one")
+
+    @classmethod
+    def from_rows(
+        cls, constraints: Iterable[str], rows: Iterable[tuple[str, str, float, Sequence[float]]]
+    ) -> Self:
+        """Build from (input, candidate, frequency, violations); a run of one input is a tableau.
+
+        >>> rows = [("pat", "pat", 3, [1, 0]), ("pat", "pa", 1, [0, 1])]
+        >>> Tableaux.from_rows(["NoCoda", "Max"], rows)
+        <Tableaux: 1 inputs, 2 candidates, 2 constraints>
+        """
+        table = list(rows)
+        runs = [(name, len(list(run))) for name, run in itertools.groupby(row[0] for row in table)]
+        columns: list[Any] = [[row[column] for row in table] for column in (1, 2, 3)]
+        inputs, sizes = tuple(name for name, _ in runs), tuple(size for _, size in runs)
+        return cls(tuple(constraints), inputs, sizes, *columns)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, from which `Tableaux(**data)` rebuilds these tableaux."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {k: v.tolist() if isinstance(v, np.ndarray) else list(v) for k, v in values.items()}
+
+    def with_frequencies(self, frequencies: Sequence[float] | Floats) -> Self:
+        """The same tableaux with another corpus."""
+        return replace(self, frequencies=np.asarray(frequencies))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tableaux) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.constraints, self.sizes))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Tableaux: {len(self.inputs)} inputs, {len(self.candidates)} candidates, "
+            f"{len(self.constraints)} constraints>"
+        )
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first row of each tableau, and the number of rows."""
+        return offsets(self.sizes)
+
+    @cached_property
+    def tableau_of(self) -> Ints:
+        """The tableau that each row belongs to."""
+        return np.repeat(np.arange(len(self.inputs)), self.sizes)
+
+    def rows(self) -> Iterator[slice]:
+        """The rows of each tableau."""
+        return itertools.starmap(slice, itertools.pairwise(self.starts.tolist()))
+
+    def totals(self, values: Floats) -> Floats:
+        """Sum the last axis, which runs over rows, within each tableau."""
+        return np.add.reduceat(values, self.starts[:-1], axis=-1)
+
+    @cached_property
+    def observed(self) -> Floats:
+        """Each candidate's share of its input's tokens; 0 throughout a tableau with no data."""
+        totals = self.totals(self.frequencies)[self.tableau_of]
+        return self.frequencies / np.where(totals > 0, totals, 1)
+
+    @cached_property
+    def differences(self) -> Floats:
+        """Each candidate's violations less those of the first candidate in its tableau."""
+        return self.violations - self.violations[self.starts[self.tableau_of]]
+
+    @cached_property
+    def distinct(self) -> tuple["Tableaux", Ints]:
+        """One tableau for each pattern of differences, and the row there of each row here.
+
+        Every kernel treats tableaux of one pattern alike, and experimental files repeat them often.
+        """
+        seen: dict[bytes, int] = {}
+        kept, twin = [], np.empty(len(self.candidates), np.int64)
+        size = 0
+        for rows in self.rows():
+            pattern = self.violations[rows] * self.differences[rows].any(axis=0)
+            first = seen.setdefault(pattern.tobytes(), size)
+            twin[rows] = first + np.arange(len(pattern))
+            if first == size:
+                kept.append(int(self.tableau_of[rows.start]))
+                size += len(pattern)
+        return self.select(kept), twin
+
+    def select(self, tableaux: Sequence[int]) -> Self:
+        """Only the tableaux with these indices."""
+        rows = np.concatenate([np.arange(*self.starts[t : t + 2]) for t in tableaux])
+        return replace(
+            self,
+            inputs=tuple(self.inputs[t] for t in tableaux),
+            sizes=tuple(self.sizes[t] for t in tableaux),
+            candidates=tuple(self.candidates[row] for row in rows),
+            frequencies=self.frequencies[rows],
+            violations=self.violations[rows],
+        )
+
+    def constraint_index(self, name: str) -> int:
+        """The position of a constraint, given its name or abbreviation."""
+        name = unicodedata.normalize("NFC", name)
+        for names in (self.constraints, self.abbreviations):
+            if names.count(name) == 1:
+                return names.index(name)
+        raise OtpopError(unknown("constraint", name, self.constraints))
+
+    def by_constraint(self, values: ByConstraint | Floats, default: float | None = None) -> Floats:
+        """One value for each constraint. Those that a table leaves out get `default`."""
+        count = len(self.constraints)
+        if isinstance(values, Mapping):
+            given = {self.constraint_index(name): value for name, value in values.items()}
+            if default is None and (missing := set(range(count)) - set(given)):
+                raise OtpopError(f"no value for the constraint '{self.constraints[min(missing)]}'")
+            return _numbers("values", [given.get(k, default) for k in range(count)])
+        numbers = _numbers("values", values)
+        if numbers.shape not in ((), (count,)):
+            raise OtpopError(f"got {numbers.size} values for {count} constraints")
+        return np.full(count, numbers)
+
+
+def _frozen(field: str, value: Any) -> Any:
+    if field in ("frequencies", "violations"):
+        array = _numbers(field, value)
+        array.flags.writeable = False
+        return array
+    if field == "sizes":
+        return tuple(map(int, value))
+    return tuple(unicodedata.normalize("NFC", str(label)) for label in value)
+
+
+def _numbers(what: str, values: Any) -> Floats:
+    try:
+        array: Floats = np.array(values, dtype=np.float64, order="C") + 0.0  # turns -0 into 0
+    except (TypeError, ValueError):
+        raise OtpopError(f"{what} must be numbers, in rows of equal length") from None
+    if not (np.abs(array) <= LARGEST).all():
+        raise OtpopError(f"{what} must be finite, and no larger than {LARGEST:g}")
+    return array

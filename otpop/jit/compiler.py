@@ -1,0 +1,95 @@
+"""Compile small functions into a few entry points that are cached on disk.
+
+A `jitable` function is inlined into its caller and allocates nothing. It may take another such
+function as an argument, which is how one loop serves every kernel and rule at no cost.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import intrinsic, register_jitable
+from numba.np.arrayobj import np_cfarray
+
+F = TypeVar("F", bound=Callable[..., Any])
+Function = Callable[..., Any]
+
+# Without `_nrt`, numba keeps no reference counts, which threads would otherwise contend for.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def jitable(function: F) -> F:
+    """Let compiled code call `function`."""
+    return cast(F, register_jitable(forceinline=True, fastmath=False, **_OPTIONS)(function))
+
+
+def vectorisable(function: F) -> F:
+    """As `jitable`, but sums may be reordered, and no value may be NaN."""
+    flags = {"reassoc", "contract", "nnan", "nsz"}
+    return cast(F, register_jitable(forceinline=True, fastmath=flags, **_OPTIONS)(function))
+
+
+def compiled(function: F) -> F:
+    """Make `function` an entry point from Python that releases the GIL.
+
+    numba notices edits only to the entry point's own file, and tells the machine code of two
+    closures apart only by name. So the name is made to depend on all the compiled source and on
+    the functions in the closure.
+    """
+    parts = [_identity(cell.cell_contents) for cell in function.__closure__ or ()]
+    function.__qualname__ = f"{function.__name__}_{_digest(_source_digest(), *parts)}"
+    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def switch(functions: Sequence[Function]) -> Function:
+    """A jitable `call(index, *arguments)` that calls `functions[index](*arguments)`."""
+    first = functions[0]
+
+    def only(index: int, *arguments: Any) -> None:
+        first(*arguments)
+
+    def either(index: int, *arguments: Any) -> None:
+        if index == 0:
+            first(*arguments)
+        else:
+            rest(index - 1, *arguments)
+
+    call = only
+    if len(functions) > 1:
+        call, rest = either, switch(functions[1:])
+    call.__qualname__ = f"switch_{_digest(*map(_identity, functions))}"
+    return jitable(call)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def window(typing_context: Any, array: Any, start: Any, shape: Any) -> Any:
+    """In compiled code, the cells of `array` from `start` on, in the given shape.
+
+    It is a slice and a reshape without their checks, which would cost more than a small tableau.
+    """
+    view = numba.types.Array(array.dtype, getattr(shape, "count", 1), "C")
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        pointer = builder.gep(data, [arguments[1]])
+        carray = view(numba.types.CPointer(array.dtype), shape)
+        return np_cfarray(context, builder, carray, [pointer, arguments[2]])
+
+    return view(array, numba.intp, shape), build
+
+
+def _identity(part: Any) -> str:
+    return f"{part.__module__}.{part.__qualname__}" if callable(part) else repr(part)
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _source_digest() -> str:
+    sources = (path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return _digest(*(source for source in sources if "otpop.jit.compiler" in source))

@@ -1,0 +1,36 @@
+"""Spread compiled work over threads.
+
+A plain pool serves, since entry points release the GIL. numba's own `prange` can abort the process
+when two threads call it at once, as two dashboard tabs would.
+"""
+
+import functools
+import itertools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+
+
+def usable_cores() -> int:
+    """The number of cores that this process may run on."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def share_out(work: Callable[[int, int], object], size: int, threads: int) -> None:
+    """Call `work(start, stop)` on up to `threads` consecutive parts of `range(size)` at once."""
+    parts = max(1, min(threads, size))
+    first, *others = itertools.pairwise(size * part // parts for part in range(parts + 1))
+    futures = [_pool(os.getpid()).submit(work, *part) for part in others]
+    try:
+        work(*first)
+    finally:
+        wait(futures)
+    for future in futures:
+        future.result()
+
+
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool per process, because a forked child inherits none of its parent's threads."""
+    return ThreadPoolExecutor(usable_cores(), thread_name_prefix="otpop")

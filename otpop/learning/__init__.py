@@ -1,0 +1,1 @@
+"""How a learner changes its ranking: update rules, plasticity schedules and ranking domains."""

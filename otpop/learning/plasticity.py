@@ -1,0 +1,54 @@
+"""Plasticity schedules, counted in the tokens that the learner has heard."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from otpop.grammar.tableaux import Tableaux
+from otpop.jit.compiler import jitable
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """start × factor^stage × (1 + tokens / delay)^-power; the last stage lasts for ever.
+
+    The first factor is Praat's schedule, and the second is Robbins and Monro's.
+    """
+
+    start: float
+    stages: int = 1
+    stage_length: int = 1
+    factor: float = 1.0
+    delay: float = 1.0
+    power: float = 0.0
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether plasticity never changes."""
+        return (self.stages == 1 or self.factor == 1) and self.power == 0
+
+
+@jitable
+def plasticity_at(schedule: Any, tokens: Any) -> float:
+    """The plasticity for a learner's next token. `schedule` has the fields of a `Schedule`."""
+    plasticity: float = schedule.start
+    if schedule.stages > 1:
+        plasticity *= schedule.factor ** min(tokens // schedule.stage_length, schedule.stages - 1)
+    if schedule.power > 0:
+        plasticity *= (1 + tokens / schedule.delay) ** -schedule.power
+    return plasticity
+
+
+def safe_plasticity(tableaux: Tableaux) -> float:
+    """The largest plasticity, up to 1, at which Jäger's rule does not overshoot on average.
+
+    It is the reciprocal of the greatest curvature of the likelihood at zero weights.
+    """
+    sizes = np.array(tableaux.sizes)[tableaux.tableau_of, None]
+    means = tableaux.totals(tableaux.violations.T).T[tableaux.tableau_of] / sizes
+    use = tableaux.totals(tableaux.frequencies) + (not tableaux.frequencies.any())
+    weights = (use / use.sum())[tableaux.tableau_of, None] / sizes
+    centred = tableaux.violations - means
+    curvature = np.linalg.eigvalsh(centred.T @ (weights * centred))[-1]
+    return float(f"{1 / max(curvature, 1):.1g}")

@@ -1,0 +1,1 @@
+"""What can be measured of a population, as functions of its rankings."""

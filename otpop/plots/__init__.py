@@ -1,0 +1,6 @@
+"""matplotlib figures of a result. Each function returns a `Figure`; none needs pyplot."""
+
+from otpop.plots.convergence import convergence, timeline
+from otpop.plots.network import NetworkMap
+
+__all__ = ["NetworkMap", "convergence", "timeline"]

@@ -1,0 +1,153 @@
+"""Figures of convergence: the language, the rankings, divergence and variation over time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from otpop.arrays import Floats
+from otpop.plots.style import COLOURS, GREY, finish, label, panels
+
+_AGENTS = 2000  # whose rankings make a band
+_BAND = (0.05, 0.95)
+
+
+@dataclass
+class _Course:
+    """A result along one time axis: by generation or, if `stepwise`, by the panel's steps."""
+
+    result: xr.Dataset
+    stepwise: bool
+
+    @property
+    def unit(self) -> str:
+        single = self.stepwise and self.result.sizes["generation"] == 1
+        return "tokens heard" if single else "generations lived" if self.stepwise else "generation"
+
+    @property
+    def times(self) -> Floats:
+        generations, heard = self.result.generation.values, self.result.utterances.values
+        if not self.stepwise:
+            return np.asarray(generations)
+        if len(generations) == 1:
+            return np.asarray(heard)
+        return np.asarray(generations[:, None] - 1 + heard / heard[-1]).ravel()
+
+    def series(self, name: str) -> Floats:
+        """A variable by time, then by replicate or agent, then by line."""
+        result = self.result
+        if self.stepwise:
+            return np.reshape(result[f"curve_{name}"].values, (len(self.times), 1, -1))
+        values = result[name].isel(candidate=result.tracked.values, missing_dims="ignore")
+        if "agent" in values.dims:
+            values = values.isel(replicate=slice(_AGENTS))
+            values = values.isel(agent=slice(None, None, -(-values[:, 0, :, 0].size // _AGENTS)))
+        lines = values.shape[-1] if values.ndim > 2 else 1
+        return np.reshape(values.values.swapaxes(0, 1), (len(self.times), -1, lines))
+
+    def draw(self, axes: Axes, values: Floats, colour: str, name: str | None = None) -> None:
+        """The mean over the second axis, in a band that holds 90% of it."""
+        marker = "o" if len(self.times) <= 30 else None
+        axes.plot(self.times, values.mean(axis=1), color=colour, label=name, marker=marker, ms=3)
+        if values.shape[1] > 1:
+            low, high = np.quantile(values, _BAND, axis=1)
+            axes.fill_between(self.times, low, high, color=colour, alpha=0.15, linewidth=0)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+
+
+def convergence(result: xr.Dataset) -> Figure:
+    """How language and rankings settle or change. Bands hold 90% of replicates or agents."""
+    if result.sizes["generation"] == 1:
+        figure, axes = panels(2, 2, width=6)
+    else:
+        figure, axes = panels(3, 2, width=6, height=3)
+        _learning(axes[4], result)
+        course = _Course(result, stepwise=False)
+        course.draw(axes[5], course.series("ranking_shift")[..., 0], COLOURS[0])
+        axes[5].set(yscale="log" if (result.ranking_shift > 0).all() else "linear")
+        finish(axes[5], "Shift of the rankings", "generation", "distance from the one before")
+    course = _Course(result, stepwise=result.sizes["generation"] == 1)
+    for draw, each in zip((_language, _rankings, _divergence, _variation), axes, strict=False):
+        draw(each, course)
+    return figure
+
+
+def timeline(result: xr.Dataset) -> Figure:
+    """The language and its divergence at every step, through one generation after another."""
+    figure = Figure(figsize=(7.5, 5.6))
+    figure.subplots_adjust(left=0.1, right=0.7, top=0.94, bottom=0.09, hspace=0.45)
+    upper, lower = figure.subplots(2, sharex=True)
+    upper.tick_params(labelbottom=True)
+    _language(upper, _Course(result, stepwise=True))
+    _divergence(lower, _Course(result, stepwise=True), legend="side")
+    return figure
+
+
+def _language(axes: Axes, course: _Course) -> None:
+    tracked = course.result.isel(candidate=course.result.tracked.values)
+    values = course.series("probability")
+    for line, colour in zip(np.argsort(-tracked.observed.values), COLOURS, strict=False):
+        name = f"{label(tracked.input.values[line], 14)} → {label(tracked.output.values[line], 16)}"
+        course.draw(axes, values[..., line], colour, name)
+        axes.axhline(tracked.observed.values[line], color=colour, linestyle=":", linewidth=0.8)
+    axes.set(ylim=(-0.02, 1.02))
+    finish(axes, "Language (dotted: corpus)", course.unit, "mean probability", "side")
+
+
+def _rankings(axes: Axes, course: _Course) -> None:
+    if course.stepwise:  # a band of 1.645 sds holds 90% of a normal distribution
+        spread = np.array([-1, 1])[:, None] * 1.645 / (_BAND[1] - _BAND[0])
+        values = course.series("ranking_mean") + spread * course.series("ranking_sd")
+    else:
+        values = course.series("ranking")
+    final = values[-1].mean(axis=0)
+    extreme = np.argsort(-np.abs(final - np.median(final)), kind="stable")
+    named, others = extreme[: len(COLOURS)], extreme[len(COLOURS) :]
+    for line, colour in zip(sorted(named, key=lambda k: -final[k]), COLOURS, strict=False):
+        course.draw(axes, values[..., line], colour, label(course.result.constraint.values[line]))
+    if len(others):
+        lines = axes.plot(
+            course.times, values.mean(axis=1)[:, others], color=GREY, lw=0.7, zorder=1
+        )
+        lines[0].set_label(f"{len(others)} more")
+    finish(axes, "Rankings (band: 90% of agents)", course.unit, "ranking value", "side")
+
+
+def _divergence(axes: Axes, course: _Course, legend: str = "inside") -> None:
+    corpus, teachers = (
+        course.series(name)[..., 0] for name in ("divergence", "teacher_divergence")
+    )
+    course.draw(axes, corpus, COLOURS[0], "from the corpus")
+    if np.nanmax(teachers) > 0 and not np.allclose(corpus, teachers, equal_nan=True):
+        course.draw(axes, teachers, COLOURS[1], "from its teachers")
+    if np.nanmin(corpus) > 0:
+        axes.set_yscale("log")
+    finish(axes, "Divergence", course.unit, "nats a token", legend)
+
+
+def _variation(axes: Axes, course: _Course) -> None:
+    course.draw(axes, course.series("variation_within")[..., 0], COLOURS[0], "within a speaker")
+    course.draw(axes, course.series("variation_between")[..., 0], COLOURS[1], "between speakers")
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    finish(axes, "Variation", course.unit, "chance that two outputs differ", "inside")
+
+
+def _learning(axes: Axes, result: xr.Dataset) -> None:
+    curves, generations = result.curve_teacher_divergence.values, result.generation.values
+    points = np.stack(np.broadcast_arrays(result.utterances.values, curves), axis=-1)
+    colours = ListedColormap(colormaps["viridis"](np.linspace(0, 0.85)))
+    scale = ScalarMappable(Normalize(1, generations[-1]), colours)
+    axes.add_collection(LineCollection(list(points), colors=scale.to_rgba(generations), lw=0.9))
+    axes.set_yscale("log" if np.nanmin(curves) > 0 else "linear")
+    axes.autoscale()
+    bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.04, 0, 0.03, 1)), label="generation")
+    bar.locator = MaxNLocator(5, integer=True)
+    finish(axes, "Learning within a generation", "tokens heard", "divergence from teachers")

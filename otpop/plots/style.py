@@ -1,0 +1,37 @@
+"""The look that all figures share."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+#: Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31")
+GREY = "#B0B0B0"
+
+
+def label(name: object, width: int = 28) -> str:
+    """A user's text as matplotlib should show it: on one short line, and never as mathematics."""
+    text = " ".join(str(name).split())
+    if len(text) > width:
+        text = f"{text[: width // 2]}…{text[len(text) - (width - 1) // 2 :]}"
+    # A legend would drop a label that starts with an underscore.
+    return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def panels(rows: int, columns: int, width: float = 4.6, height: float = 3.3) -> tuple[Figure, Any]:
+    """A figure, and its axes as a flat array."""
+    figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False).ravel()
+
+
+def finish(axes: Axes, title: str, x: str, y: str, legend: str | None = None) -> None:
+    """Label the axes. The legend, if any, goes at the `"side"` or `"inside"`."""
+    axes.set_title(title, loc="left", fontsize=11, fontweight="bold")
+    axes.set(xlabel=x, ylabel=y)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#EEEEEE")
+    axes.set_axisbelow(True)
+    if legend and axes.get_legend_handles_labels()[0]:
+        side: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        axes.legend(fontsize=8, frameon=False, handlelength=1.2, **side if legend == "side" else {})

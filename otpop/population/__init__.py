@@ -1,0 +1,1 @@
+"""The scenario, and the Mesa model that it describes."""

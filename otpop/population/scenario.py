@@ -1,0 +1,221 @@
+"""The scenario: all that a run depends on, validated once."""
+
+import math
+from collections.abc import Mapping
+from os import PathLike
+from typing import Annotated, Any, Self
+
+import networkx as nx
+import numpy as np
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
+
+from otpop.arrays import Floats
+from otpop.errors import OtpopError, SettingError, check_limit, unknown
+from otpop.formats import read_tableaux
+from otpop.grammar.tableaux import Tableaux
+from otpop.population.learner import Group, Learner, Profile
+from otpop.population.network import Network
+from otpop.population.settings import (
+    Amount,
+    Count,
+    Seed,
+    Settings,
+    Share,
+    expecting,
+    one_of,
+    setting,
+)
+
+#: The version of stored scenarios and results.
+FORMAT_VERSION = 1
+#: The name of the agents who belong to no listed group.
+OTHERS = "others"
+
+
+class Hearing(Settings):
+    """The shares of an agent's tokens that come from each source."""
+
+    corpus: Share = 0.0
+    elders: Share = 0.0
+    peers: Share = 0.0
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        if not math.isclose(total := self.corpus + self.elders + self.peers, 1, abs_tol=1e-6):
+            shares = ", ".join(f"{source} = {share:g}" for source, share in self)
+            raise OtpopError(f"the shares must add up to 1, not {total:g} ({shares})")
+        return self
+
+
+class Recording(Settings):
+    """How many agents' languages are measured. It changes nothing that happens in the run."""
+
+    sample: Count = 1000  # in each replicate, at the end of each generation
+    panel: Count = 32  # in all, at each step
+
+
+def _read_tableaux(value: Any) -> Tableaux:
+    if isinstance(value, Tableaux):
+        return value
+    if isinstance(value, str | PathLike):
+        return read_tableaux(value)
+    try:
+        return Tableaux(**value)
+    except TypeError:
+        raise OtpopError("should be the name of a tableau file, or Tableaux") from None
+
+
+def _as_network(value: Any) -> Any:
+    return {"graph": value} if isinstance(value, nx.Graph | str) else value
+
+
+class Scenario(Settings):
+    """A study of one population. `docs/scenarios.md` describes every setting.
+
+    >>> rows = [("pat", "pat", 3, [1, 0]), ("pat", "pa", 1, [0, 1])]
+    >>> tableaux = Tableaux.from_rows(["NoCoda", "Max"], rows)
+    >>> Scenario(tableaux=tableaux, network={"graph": "cycle", "n": 20}).size
+    20
+    """
+
+    tableaux: Annotated[Tableaux, PlainValidator(_read_tableaux), PlainSerializer(Tableaux.to_dict)]
+    description: str = ""
+    seed: Seed = 1
+    replicates: Count = 1
+    generations: Count | None = None
+    steps: Count = 50
+    utterances: Count = 200
+    timing: Annotated[str, one_of("timing", ("synchronous", "sequential"))] = "synchronous"
+    pairing: Annotated[str, one_of("pairing", ("listener", "edge", "speaker"))] = "listener"
+    inputs: Annotated[
+        Annotated[str, one_of("choice", ("corpus", "uniform"))] | dict[str, Amount],
+        expecting('"corpus", "uniform", or a table of frequencies by input'),
+    ] = "corpus"
+    learner: Learner = Learner()
+    groups: list[Group] = []  # noqa: RUF012 (pydantic copies it)
+    network: Annotated[Network, BeforeValidator(_as_network)] = Network()
+    hearing: Hearing = Hearing(elders=1.0)
+    recording: Recording = Recording()
+
+    @property
+    def size(self) -> int:
+        """The number of agents in each replicate."""
+        return self.network.extent[0]
+
+    @property
+    def generation_count(self) -> int:
+        """`generations`, whose default is 10 if elders are heard and otherwise 1."""
+        return self.generations or (10 if self.hearing.elders else 1)
+
+    @property
+    def lifetime(self) -> int:
+        """The number of tokens that an agent hears."""
+        return self.steps * self.utterances
+
+    @property
+    def learners(self) -> dict[str, Learner]:
+        """The settings of each group by name, ending with those of all other agents."""
+        return {g.name: g.over(self.learner) for g in self.groups} | {OTHERS: self.learner}
+
+    def profiles(self) -> list[Profile]:
+        """`learners`, resolved for the tableaux."""
+        with setting("learner"):
+            others = self.learner.profile(self.tableaux, self.lifetime)
+        profiles = []
+        for number, group in enumerate(self.groups):
+            with setting(f"groups.{number}"):
+                profiles.append(group.over(self.learner).profile(self.tableaux, self.lifetime))
+        return [*profiles, others]
+
+    def input_shares(self) -> Floats:
+        """How often each input is spoken."""
+        tableaux = self.tableaux
+        if isinstance(self.inputs, dict):
+            if missing := self.inputs.keys() - tableaux.inputs:
+                raise OtpopError(unknown("input", missing.pop(), tableaux.inputs))
+            _, name, copies = np.unique(tableaux.inputs, return_inverse=True, return_counts=True)
+            weights = (
+                np.array([self.inputs.get(each, 0) for each in tableaux.inputs]) / copies[name]
+            )
+        elif self.inputs == "uniform":
+            weights = np.ones(len(tableaux.inputs))
+        else:
+            weights = tableaux.totals(tableaux.frequencies)
+        if not weights.any():
+            raise OtpopError('no input has a frequency; give frequencies, or set it to "uniform"')
+        return np.asarray(weights / weights.sum())
+
+    def corpus_shares(self) -> Floats:
+        """How often each input is heard in the corpus, which lacks those that have no data."""
+        weights = self.input_shares() * (self.tableaux.totals(self.tableaux.frequencies) > 0)
+        return np.asarray(weights / (weights.sum() or 1))
+
+    def replace(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> "Scenario":
+        """A copy with some settings changed. A dotted key reaches into a table.
+
+        >>> rows = [("pat", "pat", 3, [1, 0]), ("pat", "pa", 1, [0, 1])]
+        >>> scenario = Scenario(tableaux=Tableaux.from_rows(["NoCoda", "Max"], rows))
+        >>> scenario.replace({"network.n": 500}, seed=2).size
+        500
+        """
+        given = self.given()
+        changes = {**(changes or {}), **more}
+        if "network.graph" in changes:  # one generator's arguments mean nothing to another
+            sized = isinstance(changes["network.graph"], str) and "network.n" not in changes
+            kept = sized and "n" in self.network.given()
+            given["network"] = {"n": self.size} if kept else {}
+        for key, value in changes.items():
+            with setting(key):
+                given = _with(given, key.split("."), value)
+        return Scenario(**given)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for `Scenario(**data)`, with the tableaux, the graph and every default."""
+        data = self.model_dump(mode="json", exclude_none=True)
+        data["generations"] = self.generation_count
+        data["network"] |= self.network.arguments
+        data["learner"] |= self.learner.defaults(self.tableaux)
+        for table, group in zip(data["groups"], self.groups, strict=True):
+            learner = group.over(self.learner)
+            table |= learner.model_dump(exclude_none=True) | learner.defaults(self.tableaux)
+        return data
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scenario) and self.to_dict() == other.to_dict()
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        agents, constraints = self.size * self.replicates, len(self.tableaux.constraints)
+        graphs = 1 if self.network.is_shared else self.replicates
+        check_limit("agents over all replicates", agents)
+        check_limit("ranking values (agents × constraints)", agents * constraints)
+        check_limit("edges over all replicates", self.network.extent[1] * graphs)
+        check_limit("recorded steps (generations × steps)", self.generation_count * self.steps)
+        if self.hearing.peers < 1 and not self.tableaux.frequencies.any():
+            raise SettingError("tableaux", "every frequency is 0, so there is no corpus to hear")
+        with setting("inputs"):
+            if not self.corpus_shares().any() and self.hearing.peers < 1:
+                raise OtpopError("none of these inputs has data in the corpus")
+        if self.pairing != "listener" and (self.timing != "sequential" or not self.hearing.peers):
+            raise SettingError("pairing", 'this applies only to peers with timing = "sequential"')
+        if len(self.learners) <= len(self.groups):
+            raise SettingError("groups", f"each group needs its own name, other than '{OTHERS}'")
+        if sum(group.share or 0 for group in self.groups) > 1 + 1e-9:
+            raise SettingError("groups", "the shares add up to more than 1")
+        self.profiles()
+        return self
+
+
+def _with(table: Any, path: list[str], value: Any) -> Any:
+    """A copy of a table or list with the value at `path` replaced."""
+    if not path:
+        return value
+    key, *rest = path
+    if isinstance(table, list):
+        if not key.isdecimal() or int(key) >= len(table):
+            raise OtpopError(f"'{key}' is no position in a list of {len(table)}, counted from 0")
+        return [_with(item, rest, value) if i == int(key) else item for i, item in enumerate(table)]
+    if isinstance(table, Settings):
+        table = table.given()
+    entries = table if isinstance(table, dict) else {}
+    return entries | {key: _with(entries.get(key), rest, value)}

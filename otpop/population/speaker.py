@@ -1,0 +1,73 @@
+"""The Mesa agent."""
+
+from typing import TYPE_CHECKING
+
+import mesa
+
+from otpop.arrays import Floats
+from otpop.grammar.kernels import Kernel
+
+if TYPE_CHECKING:
+    from otpop.population.model import Population
+
+
+class Speaker(mesa.Agent):  # type: ignore[misc]
+    """Whoever lives at one node of one replicate. Its state is a row of the model's arrays.
+
+    Override `speak` or `hear` in a subclass and pass it to `Population`, which then calls these
+    methods for every token in place of the compiled loop. An input is a position in
+    `tableaux.inputs`, and a token is a position in `tableaux.candidates`.
+    """
+
+    model: "Population"
+    #: True of the frozen copy that speaks for the previous generation.
+    is_elder = False
+
+    def __init__(self, model: "Population", row: int) -> None:
+        super().__init__(model)
+        self.row = row
+
+    @property
+    def ranking(self) -> Floats:
+        """This agent's row of the model's rankings. Write to it to change the grammar."""
+        return self.model.lend(self.row, self.is_elder)
+
+    @ranking.setter
+    def ranking(self, values: Floats) -> None:
+        self.ranking[:] = self.model.spec.tableaux.by_constraint(values)
+
+    @property
+    def replicate(self) -> int:
+        """The number of this agent's replicate."""
+        return self.model.replicates[self.row // self.model.community.size]
+
+    @property
+    def node(self) -> str:
+        """The name of this agent's node."""
+        return self.model.community.nodes[self.row % self.model.community.size]
+
+    @property
+    def group(self) -> str:
+        """The name of this agent's group."""
+        return self.model.group_names[int(self.model.state.groups[self.row])]
+
+    @property
+    def kernel(self) -> Kernel:
+        """This agent's evaluation kernel."""
+        return self.model.profiles[int(self.model.state.groups[self.row])].evaluator.kernel
+
+    @property
+    def experience(self) -> int:
+        """The number of tokens heard since birth."""
+        return int(self.model.state.experience[self.row])
+
+    def speak(self, input: int) -> int:
+        """Produce a token for an input."""
+        model, group = self.model, int(self.model.state.groups[self.row])
+        input = range(len(model.spec.tableaux.inputs))[input]
+        return model.engine.speak(group, self.ranking, input, model.speech_key())
+
+    def hear(self, token: int) -> None:
+        """Try the token's input, and learn if the output differs from the token."""
+        token = range(len(self.model.spec.tableaux.candidates))[token]
+        self.model.engine.hear(self.model.state, self.row, token)

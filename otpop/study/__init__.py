@@ -1,0 +1,1 @@
+"""Running a scenario, and its result in memory and on disk."""

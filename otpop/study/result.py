@@ -1,0 +1,112 @@
+"""A result as an xarray dataset: its variables, and the scenario that it carries."""
+
+import json
+from collections.abc import Sequence
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from otpop.errors import OtpopError
+from otpop.population.scenario import FORMAT_VERSION, Scenario
+from otpop.population.speaker import Speaker
+from otpop.study.recorder import Record, Recorder
+
+_EACH, _CURVE = ("replicate", "generation"), ("generation", "step")
+_LANGUAGE = {
+    "divergence": "divergence of the population's language from the corpus (nats a token)",
+    "teacher_divergence": "divergence from the generation's own teachers (nats a token)",
+    "variation_between": "further chance that two speakers differ, beyond variation_within",
+    "variation_within": "chance that one speaker gives two different outputs for an input",
+}
+#: The dimensions and meaning of each variable that grows by a generation at a time.
+VARIABLES: dict[str, tuple[tuple[str, ...], str]] = {
+    "generation": (("generation",), "generation"),
+    "ranking": ((*_EACH, "agent", "constraint"), "ranking value at the end of the generation"),
+    "probability": ((*_EACH, "candidate"), "mean probability of the candidate, given its input"),
+    **{name: (_EACH, meaning) for name, meaning in _LANGUAGE.items()},
+    "ranking_shift": (_EACH, "Wasserstein distance from the previous generation's rankings"),
+    "shortfall": (_EACH, "share of the way from a newborn to the teachers that was not learned"),
+    **{f"curve_{name}": (_CURVE, f"panel: {meaning}") for name, meaning in _LANGUAGE.items()},
+    "curve_probability": ((*_CURVE, "tracked"), "panel: mean probability of the candidate"),
+    "curve_ranking_mean": ((*_CURVE, "constraint"), "panel: mean ranking value"),
+    "curve_ranking_sd": ((*_CURVE, "constraint"), "panel: standard deviation of ranking values"),
+}
+_PACKAGES = ("otpop", "mesa", "networkx", "numba", "numpy", "scipy", "xarray")
+
+
+def stack(records: Sequence[Record]) -> dict[str, Any]:
+    """Each variable's values over these generations."""
+    return {
+        name: np.stack([record[name] for record in records], VARIABLES[name][0].index("generation"))
+        for name in records[0]
+    }
+
+
+def constants(recorder: Recorder) -> xr.Dataset:
+    """The part of a result that is known before the first step."""
+    model, spec, tableaux = recorder.model, recorder.spec, recorder.spec.tableaux
+    size, ties = model.community.size, model.community.ties.tocoo()
+    agent = type(next(iter(model.agents)))
+    return xr.Dataset(
+        {
+            "observed": ("candidate", tableaux.observed),
+            "input_share": ("candidate", spec.input_shares()[tableaux.tableau_of]),
+            "newborn_probability": (("replicate", "candidate"), recorder.newborn),
+            "group_of": (("replicate", "agent"), model.community.groups.astype(np.int32)),
+            "edge_graph": ("edge", (ties.row // size).astype(np.int32)),
+            "edge_speaker": ("edge", ties.col.astype(np.int32)),
+            "edge_listener": ("edge", (ties.row % size).astype(np.int32)),
+            "edge_weight": ("edge", ties.data),
+        },
+        coords={
+            "replicate": np.array(model.replicates),
+            "agent": np.arange(size),
+            "node": ("agent", np.array(model.community.nodes, object)),
+            "group": model.group_names,
+            "constraint": list(tableaux.constraints),
+            "candidate": np.arange(len(tableaux.candidates)),
+            "input": ("candidate", np.array(tableaux.inputs, object)[tableaux.tableau_of]),
+            "output": ("candidate", np.array(tableaux.candidates, object)),
+            "tracked": recorder.tracked,
+            "step": np.arange(spec.steps + 1),
+            "utterances": ("step", np.arange(spec.steps + 1) * spec.utterances),
+        },
+        attrs={
+            "format_version": FORMAT_VERSION,
+            "scenario": json.dumps(spec.to_dict(), ensure_ascii=False),
+            "seed": spec.seed,
+            "versions": json.dumps({name: metadata.version(name) for name in _PACKAGES}),
+            "probabilities": "exact" if recorder.survey.exact else "partly sampled",
+            "agent_class": "" if agent is Speaker else f"{agent.__module__}.{agent.__qualname__}",
+        },
+    )
+
+
+def assemble(fixed: xr.Dataset, records: Sequence[Record]) -> xr.Dataset:
+    """The result of these generations."""
+    return fixed.assign(
+        {
+            name: (VARIABLES[name][0], values, {"long_name": VARIABLES[name][1]})
+            for name, values in stack(records).items()
+        }
+    )
+
+
+def check_version(result: xr.Dataset) -> None:
+    """Refuse a dataset that is no result, or one in a later format."""
+    version = result.attrs.get("format_version")
+    if version is None or "scenario" not in result.attrs:
+        raise OtpopError("this is not an otpop result")
+    if version > FORMAT_VERSION:
+        raise OtpopError(
+            f"this result has format version {version}, and this otpop reads up to "
+            f"{FORMAT_VERSION}; upgrade otpop"
+        )
+
+
+def scenario_of(result: xr.Dataset) -> Scenario:
+    """The scenario that gave a result. Running it gives the same numbers again."""
+    check_version(result)
+    return Scenario(**json.loads(result.attrs["scenario"]))

@@ -1,0 +1,109 @@
+"""Results on disk. A file under its final name is always whole."""
+
+import os
+import shutil
+import time
+from os import PathLike
+from pathlib import Path
+
+import h5netcdf
+import xarray as xr
+
+from otpop.errors import OtpopError
+from otpop.formats.text import naming
+from otpop.study.recorder import Record
+from otpop.study.result import VARIABLES, assemble, check_version, stack
+
+_IN_MEMORY = 200_000_000  # bytes; a larger result is opened lazily
+_BUFFER = 50_000_000  # bytes of rankings that may wait to be written
+
+
+def open_result(path: str | PathLike[str]) -> xr.Dataset:
+    """Open a saved result. A large one is read from disk as it is used."""
+    with naming(path):
+        Path(path).stat()
+        try:
+            result = xr.open_dataset(path, engine="h5netcdf")
+        except (OSError, ValueError):
+            raise OtpopError("this is not an otpop result, or it is damaged") from None
+        check_version(result)
+    if result.nbytes < _IN_MEMORY:
+        with result:
+            return result.load()
+    return result
+
+
+def working_name(path: Path) -> Path:
+    """Where the result for `path` is built up."""
+    return path.with_name(f"{path.name}.partial")
+
+
+class ResultFile:
+    """Collects generations in a working file, and publishes it whole under the final name.
+
+    Copies are published as the run goes, so even a killed process leaves a valid result. They
+    are spaced so as to take at most a twentieth of the time.
+    """
+
+    def __init__(self, path: Path, overwrite: bool) -> None:
+        self.path, self._working = path, working_name(path)
+        if path.is_dir():
+            raise OtpopError(f"{path} is a folder; give the name of a file")
+        for taken in (path, self._working):
+            if taken.exists() and not overwrite:
+                raise OtpopError(f"{taken} already exists; choose another name, or overwrite it")
+        with naming(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._working.touch(exist_ok=overwrite)
+        self._fixed = xr.Dataset()
+        self._waiting: list[Record] = []
+        self._due = time.monotonic() + 1
+
+    def add(self, fixed: xr.Dataset, record: Record) -> None:
+        """Take the next generation."""
+        self._fixed = fixed
+        self._waiting.append(record)
+        if len(self._waiting) * record["ranking"].nbytes > _BUFFER:
+            self._write()
+        if (start := time.monotonic()) > self._due:
+            self._write()
+            copy = self.path.with_name(f"{self.path.name}.copy.partial")
+            try:
+                with naming(self.path):
+                    self._publish(Path(shutil.copyfile(self._working, copy)))
+            finally:
+                copy.unlink(missing_ok=True)
+            self._due = time.monotonic() + max(1, 20 * (time.monotonic() - start))
+
+    def close(self) -> bool:
+        """Publish every generation taken, and say whether there was any."""
+        try:
+            if self._fixed:
+                self._write()
+                with naming(self.path):
+                    self._publish(self._working)
+        finally:
+            self._working.unlink(missing_ok=True)
+        return bool(self._fixed)
+
+    def _write(self) -> None:
+        """Write the waiting generations in their places. If interrupted, it can be called again."""
+        if not self._waiting:
+            return
+        written = self._waiting[0]["generation"] - 1
+        with naming(self.path):
+            if written == 0:
+                result = assemble(self._fixed, self._waiting)
+                result.to_netcdf(self._working, engine="h5netcdf", unlimited_dims=["generation"])
+            else:
+                with h5netcdf.File(self._working, "r+") as file:
+                    file.resize_dimension("generation", written + len(self._waiting))
+                    for name, values in stack(self._waiting).items():
+                        before = (slice(None),) * VARIABLES[name][0].index("generation")
+                        file[name][*before, written:] = values
+        self._waiting = []
+
+    def _publish(self, finished: Path) -> None:
+        with finished.open("r+b") as file:
+            os.fsync(file.fileno())
+        finished.replace(self.path)

@@ -1,0 +1,108 @@
+"""What a result shows, in a linguist's words."""
+
+import numpy as np
+import xarray as xr
+from scipy.special import stdtrit
+
+from otpop.measures.convergence import distance
+from otpop.population.scenario import Scenario
+from otpop.study.result import scenario_of
+
+
+def language_table(result: xr.Dataset) -> list[list[str]]:
+    """The tracked candidates' shares in the corpus and in the first and last generation."""
+    generations = list(dict.fromkeys([1, result.sizes["generation"]]))
+    tracked = result.isel(candidate=result.tracked.values)
+    means = tracked.probability.sel(generation=generations).mean("replicate")
+    shares = np.vstack([tracked.observed, means]).T
+    return [["input", "output", "corpus", *(f"generation {g}" for g in generations)]] + [
+        [str(input), str(output), *(f"{share:.1%}" for share in row)]
+        for input, output, row in zip(
+            tracked.input.values, tracked.output.values, shares, strict=True
+        )
+    ]
+
+
+def summarise(result: xr.Dataset) -> dict[str, str]:
+    """A few sentences on a result, by topic."""
+    spec = scenario_of(result)
+    last = result.sizes["generation"]
+    mean = result[["divergence", "variation_between", "variation_within"]].mean("replicate")
+    first, final = mean.isel(generation=0), mean.isel(generation=-1)
+    summary = {"Scenario": spec.description} if spec.description else {}
+    summary["Population"] = _population(spec, last)
+    if spec.tableaux.frequencies.any():
+        later = f", and generation {last} is {float(final.divergence):.2g}" if last > 1 else ""
+        summary["Fit"] = (
+            f"Generation 1 is {float(first.divergence):.2g} nats a token from the corpus{later}."
+        )
+    summary["Variation"] = (
+        f"Given the same input twice, one speaker's outputs differ "
+        f"{float(final.variation_within):.1%} of the time; two speakers' differ "
+        f"{float(final.variation_within + final.variation_between):.1%} of the time."
+    )
+    if spec.hearing.elders and last > 1:
+        summary["Change"] = _change(result, spec)
+    elif spec.hearing.peers < 1:
+        summary["Learning"] = _learning(result)
+    if spec.tableaux.notes:
+        summary["Reading"] = " ".join(spec.tableaux.notes)
+    return summary
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _population(spec: Scenario, generations: int) -> str:
+    kinds = dict.fromkeys(
+        f"{p.evaluator.kernel.name}, {p.learning.rule.name}" for p in spec.profiles()
+    )
+    graph = spec.network.graph if isinstance(spec.network.graph, str) else "given"
+    heard = " and ".join(f"{source} ({share:.0%})" for source, share in spec.hearing if share)
+    replicates = f" in each of {spec.replicates:,} replicates" if spec.replicates > 1 else ""
+    planned = f" of {spec.generation_count} planned" if generations < spec.generation_count else ""
+    return (
+        f"{_count(spec.size, 'learner')} ({'; '.join(kinds)}) on a {graph} graph{replicates}, for "
+        f"{_count(generations, 'generation')}{planned}. Each hears "
+        f"{_count(spec.lifetime, 'token')} from {heard}. Seed {spec.seed}."
+    )
+
+
+def _learning(result: xr.Dataset) -> str:
+    """Whether the first generation was still closing in on its teachers when it stopped."""
+    curve = result.curve_teacher_divergence.isel(generation=0).values
+    quarter = max(1, (len(curve) - 1) // 4)
+    earlier, end = curve[-2 * quarter : -quarter].mean(), curve[-quarter:].mean()
+    if earlier - end > max(0.001, 0.05 * end):
+        return "Learners were still improving when they stopped; give them more utterances."
+    return "Learners were no longer getting closer to the corpus when they stopped."
+
+
+def _change(result: xr.Dataset, spec: Scenario) -> str:
+    """Whether change since the first generation is incomplete learning.
+
+    It is if learners stop short of their teachers, which a t-test over generations and replicates
+    decides, and if the language has moved toward a newborn's.
+    """
+    tableaux, shares = spec.tableaux, spec.input_shares()
+    first, last = (result.probability.isel(generation=g).values for g in (0, -1))
+    newborn = result.newborn_probability.values
+    change = distance(tableaux, shares, first, last).mean()
+    start, end = (distance(tableaux, shares, each, newborn).mean() for each in (first, last))
+    lags = result.shortfall.values[:, 1:].ravel()
+    size = f"Since generation 1, {change:.1%} of tokens have changed their output."
+    if change < 0.0005:
+        return size
+    if len(lags) < 3:
+        return f"{size} Run more generations or replicates to tell why."
+    error = lags.std(ddof=1) / np.sqrt(len(lags))
+    if lags.mean() <= stdtrit(len(lags) - 1, 0.99) * error:
+        return f"{size} Learners do not stop measurably short of their teachers."
+    backward = float(np.clip((start - end) / change, 0, 1))
+    cause = "only" if backward > 0.9 else "mostly" if backward > 0.5 else "in part"
+    return (
+        f"{size} This is {cause} incomplete learning: each generation stops {lags.mean():.2%} "
+        f"short of its teachers, and {backward:.0%} of the change leads back toward a newborn's "
+        "language. More utterances would reduce it."
+    )

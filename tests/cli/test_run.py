@@ -1,0 +1,88 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import xarray as xr
+
+import otpop
+
+QUICK = ("--set", "steps=2", "--set", "network.n=10")
+
+
+def test_run_prints_a_summary_and_saves_without_replacing(otpop_command):
+    status, out, err = otpop_command("run", "codas.csv", *QUICK)
+    assert status == 0
+    assert "[bold]pat" in out
+    assert "nats a token from the corpus" in out
+    assert "Generation 10 of 10" in err
+    assert otpop_command("run", "codas.csv", *QUICK)[0] == 0
+    saved = {path.name for path in Path().iterdir()} - {"codas.csv"}
+    assert saved == {"codas.nc", "codas.png", "codas-2.nc", "codas-2.png"}
+    status, _, err = otpop_command("run", "codas.csv", "--out", "codas.nc")
+    assert (status, "--overwrite" in err) == (1, True)
+
+
+def test_a_script_a_toml_file_and_a_table_give_the_numbers_of_python(otpop_command):
+    Path("a.py").write_text(
+        "import otpop\nprint(1)\nscenario = otpop.Scenario(tableaux='codas.csv')"
+    )
+    Path("a.toml").write_text('tableaux = "codas.csv"')
+    expected = otpop.run(otpop.Scenario(tableaux="codas.csv", steps=2, network={"n": 10}))
+    for source in ("a.py", "a.toml", "codas.csv"):
+        report = json.loads(otpop_command("run", source, *QUICK, "--json")[1])
+        xr.testing.assert_identical(otpop.open_result(report["result"]), expected)
+        assert report["divergence"] == expected.divergence.values[0].tolist()
+
+
+def test_a_bundled_scenario_runs_by_name_with_another_graph(otpop_command):
+    status, out, _ = otpop_command(
+        "run", "genitive", "--set", "steps=1", "--set", "network.graph=cycle"
+    )
+    assert status == 0
+    assert "200 learners (maxent, jaeger) on a cycle graph" in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["genitiv"], "did you mean 'genitive'"),
+        (["missing.txt"], "missing.txt: No such file"),
+        (["codas.csv", "--set", "steps"], "KEY=VALUE"),
+        (["codas.csv", "--set", "network.m=3"], "this graph takes n, k, p"),
+        (["codas.csv", "--out", "codas.csv"], "must end in .nc"),
+        (["bad.py"], "bad.py, line 2: ZeroDivisionError"),
+    ],
+)
+def test_bad_input_gives_one_message(otpop_command, arguments, message):
+    Path("bad.py").write_text("\n1 / 0")
+    status, out, err = otpop_command("run", *arguments)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_a_stopped_process_leaves_a_whole_result(otpop_command, stop):
+    command = [sys.executable, "-m", "otpop", "run", "codas.csv", "--set", "generations=100000"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while not Path("codas.nc").exists() and process.poll() is None:
+            time.sleep(0.1)
+        time.sleep(0.5)
+        getattr(process, stop)()
+        said = process.communicate()[1]
+    result = otpop.open_result("codas.nc")
+    expected = otpop.run(
+        otpop.Scenario(tableaux="codas.csv", generations=result.sizes["generation"])
+    )
+    xr.testing.assert_equal(result, expected)
+    if stop == "terminate" and hasattr(signal, "SIGKILL"):  # Windows can only kill
+        assert "codas.nc holds generations" in said
+        assert not list(Path().glob("*.partial"))
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, otpop.cli; print({'numpy', 'numba', 'solara'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

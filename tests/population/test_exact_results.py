@@ -1,0 +1,150 @@
+"""The simulation against closed forms. Each test also rejects a wrong variant of its model.
+
+`docs/validation.md` states the results.
+"""
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.special import ndtr
+from support import (
+    agrees,
+    final_rankings,
+    learners,
+    make_tableaux,
+    shares_agree,
+    sigmoid,
+    theta,
+    two_candidates,
+)
+
+import otpop
+
+EXAMPLE_4 = make_tableaux([[[4, 0], [2, 1], [1, 2]]], [[0.2, 0.3, 0.5]])
+
+
+def test_two_candidates_have_the_exact_stationary_law():
+    """On θ = 0.8, 1.0, … 2.2, π(θ) ∝ cosh(θ/2) exp(-(θ - logit 0.8)² / 0.4)."""
+    law = [0.06372360, 0.10809499, 0.15130922, 0.17464492, 0.16609045, 0.13004802, 0.08377617]
+    law += [0.04437154]
+
+    def holds(plasticity):
+        found = theta(learners(two_candidates(), 20_000, 600, plasticity=plasticity, domain="free"))
+        counts = [np.isclose(found, 0.8 + 0.2 * step).sum() for step in range(8)]
+        return (
+            agrees(found, 1.44629436112),
+            agrees((found - 1.44629436112) ** 2, 0.2064),
+            shares_agree([*counts, len(found) - sum(counts)], [*law, 1 - sum(law)]),
+        ), agrees(sigmoid(found), 0.8)
+
+    assert holds(0.1) == ((True, True, True), True)
+    assert holds(0.05)[0] == (False, False, False)
+
+
+def test_the_gla_is_stationary_but_biased_on_fischers_example_4():
+    def holds(rule):
+        settings = {"kernel": "stochastic-ot", "noise": 1, "plasticity": 0.05, "initial": 0}
+        rankings = learners(EXAMPLE_4, 10_000, 600, rule=rule, **settings)
+        gap = theta(rankings)
+        return (
+            np.allclose(rankings.sum(axis=1), 0),
+            agrees(ndtr(gap / np.sqrt(2)), 0.6153846153846),
+            agrees(gap, 0.4240503661074),
+            agrees((gap - 0.4240503661074) ** 2, 0.08947824307974),
+        )
+
+    assert all(holds("gla"))
+    assert not any(holds("jaeger"))
+
+
+def test_maxent_fits_example_4_only_with_negative_weights():
+    def languages(domain):
+        rankings = learners(EXAMPLE_4, 1000, 20_000, plasticity=0.05, domain=domain)
+        odds = np.exp(-rankings @ EXAMPLE_4.violations.T)
+        return odds / odds.sum(axis=1, keepdims=True), rankings
+
+    assert agrees(languages("free")[0], [0.2, 0.3, 0.5])
+    clipped, rankings = languages("nonnegative")
+    assert not agrees(clipped, [0.2, 0.3, 0.5])
+    assert rankings.min() == 0
+
+
+def test_a_chain_of_finite_learners_drifts_toward_a_half():
+    expected = {
+        1: (0.8530716622688, 0.1195964510771, 3.906140400591),
+        5: (0.7632397389414, 0.1495885969597, 2.938883838812),
+        20: (0.5899924907331, 0.1606405963955, 2.543809500237),
+    }
+
+    def holds(tokens):
+        chains = otpop.Scenario(
+            tableaux=two_candidates(sigmoid(2)),
+            replicates=40_000,
+            generations=20,
+            steps=1,
+            utterances=tokens,
+            learner={"plasticity": 0.2, "domain": "free"},
+            network={"graph": "empty", "n": 1},
+        )
+        odds = theta(otpop.run(chains).ranking.sel(generation=list(expected), agent=0))
+        moments = np.stack([sigmoid(odds), sigmoid(odds) * sigmoid(-odds), odds**2], axis=-1)
+        return [agrees(moments[:, place], each) for place, each in enumerate(expected.values())]
+
+    assert all(holds(40))
+    assert not any(holds(44))
+
+
+MARTINGALES = {
+    "edge": (np.array([2, 2, 2, 1, 4]) / 11, 0.3636363636364),
+    "listener": (np.array([3, 1, 1, 1, 2]) / 8, 0.75),
+    "speaker": (np.array([4, 12, 12, 3, 24]) / 55, 0.1454545454545),
+}
+
+
+@pytest.mark.parametrize("pairing", MARTINGALES)
+def test_each_pairing_conserves_its_own_weighted_mean(pairing):
+    starts, steps = [2.0, -1.0, -1.0, 0.0, 1.0], [0.1, 0.1, 0.1, 0.2, 0.05]
+    scenario = otpop.Scenario(
+        tableaux=two_candidates(),
+        replicates=4000,
+        steps=1,
+        utterances=600,
+        timing="sequential",
+        pairing=pairing,
+        learner={"domain": "free"},
+        groups=[
+            {"name": str(node), "nodes": [node], "initial": [start, 0], "plasticity": step / 2}
+            for node, (start, step) in enumerate(zip(starts, steps, strict=True))
+        ],
+        network=nx.Graph([(0, 1), (0, 2), (0, 3), (3, 4)]),
+        hearing={"peers": 1},
+    )
+    odds = theta(final_rankings(scenario))
+    for name, (weights, mean) in MARTINGALES.items():
+        assert agrees(odds @ weights, mean) == (name == pairing)
+
+
+@pytest.mark.parametrize("start", [0, 1])
+@pytest.mark.parametrize(
+    ("graph", "variance"),
+    [(nx.complete_graph(8), 0.765625), (nx.cycle_graph(8), 1.3125), (nx.star_graph(7), 0.84765625)],
+)
+def test_variance_between_agents_follows_the_laplacian(graph, variance, start):
+    def holds(step):
+        scenario = otpop.Scenario(
+            tableaux=two_candidates(),
+            replicates=1000,
+            steps=1,
+            utterances=15_000 // 8,
+            timing="sequential",
+            pairing="edge",
+            learner={"domain": "free", "plasticity": step / 2, "initial": [start, 0]},
+            network=graph,
+            hearing={"peers": 1},
+        )
+        odds = theta(final_rankings(scenario))
+        across = np.mean([(odds[:, i] - odds[:, j]) ** 2 for i, j in graph.edges], axis=0)
+        return agrees(odds.var(axis=1) / 0.02, variance), agrees(across / 0.02, 1.75)
+
+    assert all(holds(0.02))
+    assert not any(holds(0.03))
