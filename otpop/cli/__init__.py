@@ -1,5 +1,6 @@
 """The `otpop` command. Each subcommand parses, calls and prints; heavy imports wait until then."""
 
+import io
 import sys
 
 import typer
@@ -21,6 +22,8 @@ for command in (run.run, dashboard.dashboard):
 
 def main() -> None:
     """Run the command line, and turn bad input into one message."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may be unable to show IPA
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (OtpopError, OSError, MemoryError) as error:

@@ -106,11 +106,10 @@ def _find_layout(rows: list[Row], notes: list[str]) -> _Layout:
             "the constraints, parted by tabs, commas or semicolons"
         )
     roles, body = _roles(header), rows[rows.index(header) + 1 :]
-    columns = [
-        column
-        for column in range(min(roles.values()), len(header.cells))
-        if column not in roles.values()
-    ]
+    others = [column for column in range(len(header.cells)) if column not in roles.values()]
+    columns = [column for column in others if column > min(roles.values())] or others
+    if skipped := [header.cell(column) for column in others if column not in columns]:
+        notes += [f"The column '{title}' is not read." for title in skipped if title]
     if (title := header.cell(roles["frequency"])) and title.casefold() not in _TITLES["frequency"]:
         if not any(header.cells[:2]) or _CONSTRAINT.search(title):
             raise LineError(

@@ -81,8 +81,8 @@ def convergence(result: xr.Dataset) -> Figure:
 
 def timeline(result: xr.Dataset) -> Figure:
     """The language and its divergence at every step, through one generation after another."""
-    figure = Figure(figsize=(7.5, 5.6))
-    figure.subplots_adjust(left=0.1, right=0.7, top=0.94, bottom=0.09, hspace=0.45)
+    figure = Figure(figsize=(7.5, 5))
+    figure.subplots_adjust(left=0.1, right=0.7, top=0.94, bottom=0.1, hspace=0.55)
     upper, lower = figure.subplots(2, sharex=True)
     upper.tick_params(labelbottom=True)
     _language(upper, _Course(result, stepwise=True))

@@ -39,7 +39,7 @@ class NetworkMap:
         self, values: Floats, meaning: str, limits: tuple[float, float] | None = None
     ) -> Figure:
         """The network, with one of `values` for each of `agents`."""
-        figure = Figure(figsize=(5.2, 5.6))
+        figure = Figure(figsize=(5.2, 5))
         axes = figure.add_axes((0.02, 0.16, 0.96, 0.78), aspect="equal")
         axes.add_collection(LineCollection(self._lines, colors="#D0D0D0", linewidths=0.5, zorder=1))
         size = min(160, 7000 / len(values))
