@@ -5,6 +5,7 @@
 Any files are timed after the three random shapes. `praat` must be on the PATH.
 """
 
+import math
 import statistics
 import subprocess
 import sys
@@ -19,12 +20,41 @@ import otpop
 from otpop.formats.praat_writer import distribution_text, grammar_text
 
 SHAPES = [(8, 2, 12), (20, 8, 19), (60, 100, 24)]  # inputs, candidates, constraints
-PLASTICITY, LEARNERS, REPEATS = 0.1, 16, 3
+PLASTICITY, LEARNERS, REPEATS = 0.1, 16, 2
 #: otpop's kernel and rule, and Praat's decision strategy and update rule.
 CASES = [
     ("maxent", "jaeger", "MaximumEntropy", "Symmetric all"),
     ("stochastic-ot", "gla", "OptimalityTheory", "Symmetric all"),
+    ("ot", "edcd", "OptimalityTheory", "EDCD"),
+    ("hg", "jaeger", "HarmonicGrammar", "Symmetric all"),
+    ("noisy-hg", "jaeger", "HarmonicGrammar", "Symmetric all"),
+    ("linear-ot", "jaeger", "LinearOT", "Symmetric all"),
+    ("positive-hg", "jaeger", "PositiveHG", "Symmetric all"),
+    ("exponential-hg", "jaeger", "ExponentialHG", "Symmetric all"),
+    ("exponential-maxent", "jaeger", "ExponentialMaximumEntropy", "Symmetric all"),
+    ("stochastic-ot", "weighted-uncancelled", "OptimalityTheory", "Weighted uncancelled"),
+    ("stochastic-ot", "demotion-only", "OptimalityTheory", "Demotion only"),
+    ("stochastic-ot", "edcd", "OptimalityTheory", "EDCD"),
+    ("stochastic-ot", "magri", "OptimalityTheory", "Weighted all up, high down (2012)"),
+    ("stochastic-ot", "magri-all", "OptimalityTheory", "Weighted all up, high down (2012)"),
+    ("own-maxent", "own-jaeger", "MaximumEntropy", "Symmetric all"),
 ]
+
+
+@otpop.register_kernel("own-maxent", domain="nonnegative")
+def own_maxent(values, violations, odds):
+    for c in range(len(odds)):
+        for k in range(len(values)):
+            odds[c] += values[k] * violations[c, k]
+    least = odds.min()
+    for c in range(len(odds)):
+        odds[c] = math.exp(least - odds[c])
+
+
+@otpop.register_rule("own-jaeger")
+def own_jaeger(ranking, difference, plasticity, values):
+    for k in range(len(ranking)):
+        ranking[k] += plasticity[k] * difference[k]
 
 
 def random_tableaux(inputs: int, candidates: int, constraints: int) -> otpop.Tableaux:
@@ -38,7 +68,7 @@ def random_tableaux(inputs: int, candidates: int, constraints: int) -> otpop.Tab
 
 def praat_rate(scenario: otpop.Scenario, strategy: str, rule: str) -> float:
     """Tokens a second, by Praat's own stopwatch."""
-    tableaux, profile, tokens = scenario.tableaux, scenario.profiles()[0], scenario.lifetime
+    tableaux, profile, tokens = scenario.tableaux, scenario.profiles[0], scenario.lifetime
     script = f"""
         grammar = Read from file: "grammar"
         pairs = Read from file: "pairs"
@@ -75,7 +105,7 @@ def compare(tableaux: otpop.Tableaux, kernel: str, rule: str, *praat: str) -> tu
     scenario = otpop.Scenario(
         tableaux=tableaux,
         steps=1,
-        utterances=max(10_000, 400_000 // max(tableaux.sizes)),
+        utterances=max(10_000, 200_000 // max(tableaux.sizes)),
         learner={"kernel": kernel, "rule": rule, "plasticity": PLASTICITY},
         network={"graph": "empty", "n": LEARNERS},
         hearing={"corpus": 1},

@@ -33,7 +33,7 @@ class Live:
         tableaux = scenario.tableaux
         #: The candidates that can colour the network, by label.
         self.outputs = {
-            f"{tableaux.inputs[tableaux.tableau_of[row]]} → {tableaux.candidates[row]}": int(row)
+            f"{tableaux.inputs[tableaux.tableau_of[row]]} → {tableaux.outputs[row]}": int(row)
             for row in self._run.result().tracked.values
         }
         self._output = next(iter(self.outputs))

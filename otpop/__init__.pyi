@@ -1,7 +1,10 @@
 from . import plots as plots
 from .errors import OtpopError as OtpopError
 from .formats import read_tableaux as read_tableaux
+from .grammar.grammar import Grammar as Grammar
+from .grammar.kernels import register_kernel as register_kernel
 from .grammar.tableaux import Tableaux as Tableaux
+from .learning.rules import register_rule as register_rule
 from .population.model import Population as Population
 from .population.scenario import Scenario as Scenario
 from .population.speaker import Speaker as Speaker
@@ -12,3 +15,7 @@ from .study.run import LiveRun as LiveRun
 from .study.run import run as run
 from .study.storage import open_result as open_result
 from .study.summary import summarise as summarise
+from .theory.comparison import cross_validate as cross_validate
+from .theory.comparison import likelihood_ratio as likelihood_ratio
+from .theory.fitting import Fit as Fit
+from .theory.fitting import fit as fit

@@ -1,7 +1,8 @@
 """The errors that otpop raises for bad input, and the limits that it refuses to pass."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -43,6 +44,17 @@ class LineError(OtpopError):
 
     def __str__(self) -> str:
         return "line {}: {}".format(*self.args)
+
+
+@contextmanager
+def setting(key: str) -> Iterator[None]:
+    """Attribute any error to this key, or to the key within it that the error names."""
+    try:
+        yield
+    except SettingError as error:
+        raise SettingError(".".join(filter(None, (key, error.key))), error.problem) from None
+    except OtpopError as error:
+        raise SettingError(key, str(error)) from None
 
 
 def check_limit(what: str, amount: float) -> None:

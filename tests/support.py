@@ -103,3 +103,32 @@ def violation_tables(candidates=6, constraints=5, least=0):
 def read_tsv(path):
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def learner_of(tableaux, **learner):
+    """One agent, to be told what it hears."""
+    network, hearing = {"graph": "empty", "n": 1}, {"corpus": 1}
+    scenario = otpop.Scenario(tableaux=tableaux, learner=learner, network=network, hearing=hearing)
+    return next(iter(otpop.Population(scenario).agents))
+
+
+#: Pater's (2008) problem: each input's first candidate is the adult form.
+PATER = make_tableaux(
+    [
+        [[0, 1, 0, 0, 0], [1, 0, 1, 0, 0]],
+        [[0, 0, 1, 0, 0], [0, 1, 0, 1, 0]],
+        [[0, 0, 0, 1, 0], [0, 0, 1, 0, 1]],
+        [[0, 0, 0, 0, 1], [0, 0, 0, 1, 0]],
+    ],
+    [[1, 0]] * 4,
+)
+EXAMPLE_4 = make_tableaux([[[4, 0], [2, 1], [1, 2]]], [[0.2, 0.3, 0.5]])
+
+
+def ambiguous_language():
+    """Two inputs that share the overt form "a", each with hidden structure."""
+    violations = [
+        [[1, 0, 0], [0, 1, 1], [0, 2, 0], [0, 0, 2]],
+        [[0, 0, 1], [1, 1, 0], [0, 1, 0]],
+    ]
+    return make_tableaux(violations, [[3, 3, 1, 1], [2, 3, 3]]).with_overt("aabbacc")

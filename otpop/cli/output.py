@@ -3,15 +3,12 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Any
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead.")]
 
 
 def _console(stderr: bool = False) -> Console:

@@ -1,16 +1,22 @@
-"""`otpop run`."""
+"""`otpop run`, and its shortcut `otpop learn`."""
 
 import itertools
 import signal
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import otpop
-from otpop.cli.output import AsJson, complain, print_json, print_table, print_topics, progress_bar
-from otpop.cli.scenarios import SCENARIO_HELP, Changes, find_scenario
+from otpop.cli.options import AsJson, Rewards, Seed, TableauFile
+from otpop.cli.output import complain, print_json, print_table, print_topics, progress_bar
+from otpop.cli.scenarios import SCENARIO_HELP, Changes, changed, find_scenario
 from otpop.errors import OtpopError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from xarray import Dataset
 
 Threads = Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")]
 Out = Annotated[
@@ -28,15 +34,53 @@ def run(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Simulate a population, print a summary, and save the result and a figure."""
-    from otpop.study.summary import language_table
-
+    """Simulate a population, and save the result and a figure."""
     spec = find_scenario(scenario, changes)
-    out = result_path(out, Path(scenario).stem, overwrite)
+    out = _result_path(out, Path(scenario).stem, overwrite)
+    result = _simulate(spec, out, overwrite, threads)
+    _report(result, out, otpop.plots.convergence, as_json)
+
+
+def learn(
+    file: TableauFile,
+    kernel: Annotated[str, typer.Option(help="maxent, stochastic-ot, noisy-hg, ot, …")] = "maxent",
+    rule: Annotated[str | None, typer.Option(help="jaeger, gla, edcd, magri, …")] = None,
+    plasticity: Annotated[float | None, typer.Option(help="By default it decays.")] = None,
+    learners: Annotated[int, typer.Option(min=1)] = 100,
+    tokens: Annotated[int, typer.Option(min=1, help="That each learner hears.")] = 100_000,
+    seed: Seed = 1,
+    changes: Changes = None,
+    threads: Threads = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    rewards: Rewards = False,
+    as_json: AsJson = False,
+) -> None:
+    """Let independent learners hear the file's frequencies."""
+    from otpop.study.summary import ranking_table
+
+    steps = max(count for count in range(1, 101) if tokens % count == 0)
+    spec = otpop.Scenario(
+        tableaux=otpop.read_tableaux(file, rewards=rewards),
+        seed=seed,
+        steps=steps,
+        utterances=tokens // steps,
+        learner={"kernel": kernel, "rule": rule, "plasticity": plasticity},
+        network={"graph": "empty", "n": learners},
+        hearing={"corpus": 1},
+    )
+    out = _result_path(out, f"{file.stem}-learners", overwrite)
+    result = _simulate(changed(spec, changes), out, overwrite, threads)
+    if not as_json:
+        print_table(ranking_table(result))
+    _report(result, out, otpop.plots.learners, as_json)
+
+
+def _simulate(spec: "otpop.Scenario", out: Path, overwrite: bool, threads: int | None) -> "Dataset":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress_bar(spec.generation_count * spec.steps) as advance:
-            result = otpop.run(
+            return otpop.run(
                 spec,
                 out=out,
                 overwrite=overwrite,
@@ -50,36 +94,35 @@ def run(
             complain(f"Interrupted; {out} holds generations 1–{stop.result.sizes['generation']}.")
         raise typer.Exit(130) from None
 
+
+def _report(
+    result: "Dataset", out: Path, plot: Callable[["Dataset"], "Figure"], as_json: bool
+) -> None:
+    from otpop.study.summary import digest, language_table
+
     figure = out.with_suffix(".png")
-    otpop.plots.convergence(result).savefig(figure, dpi=130)
+    plot(result).savefig(figure, dpi=130)
     summary = otpop.summarise(result)
     if as_json:
-        measures = [
-            name for name in result.data_vars if result[name].dims == result.divergence.dims
-        ]
-        by_generation = {name: result[name].mean("replicate").values for name in measures}
-        print_json({"result": str(out), "figure": str(figure), "summary": summary} | by_generation)
+        print_json({"result": str(out), "figure": str(figure), "summary": summary} | digest(result))
     else:
         print_table(language_table(result), labels=2)
         print_topics(summary | {"Saved": f"{out} and {figure}"})
 
 
-def result_path(out: Path | None, stem: str, overwrite: bool) -> Path:
-    """Where to save a result, with its figure beside it, so that nothing is replaced unasked."""
+def _taken(path: Path) -> list[Path]:
     from otpop.study.storage import working_name
 
-    def taken(path: Path) -> list[Path]:
-        return [
-            each for each in (path, path.with_suffix(".png"), working_name(path)) if each.exists()
-        ]
+    return [each for each in (path, path.with_suffix(".png"), working_name(path)) if each.exists()]
 
+
+def _result_path(out: Path | None, stem: str, overwrite: bool) -> Path:
+    """Where to save a result, with its figure beside it, so that nothing is replaced unasked."""
     if out is None:
         names = (f"{stem}-{n}.nc" if n > 1 else f"{stem}.nc" for n in itertools.count(1))
-        return next(path for path in map(Path, names) if overwrite or not taken(path))
+        return next(path for path in map(Path, names) if overwrite or not _taken(path))
     if out.suffix.casefold() != ".nc":
         raise OtpopError(f"a result is a netCDF file, so --out must end in .nc, but it is {out}")
-    if taken(out) and not overwrite:
-        raise OtpopError(
-            f"{taken(out)[0]} already exists; choose another --out, or add --overwrite"
-        )
+    if (taken := _taken(out)) and not overwrite:
+        raise OtpopError(f"{taken[0]} already exists; choose another --out, or add --overwrite")
     return out

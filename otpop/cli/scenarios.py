@@ -38,6 +38,11 @@ def find_scenario(name: str, changes: list[str] | None = None) -> "Scenario":
         scenario = _run_script(path)
     else:
         scenario = otpop.load_scenario(path)
+    return changed(scenario, changes)
+
+
+def changed(scenario: "Scenario", changes: list[str] | None) -> "Scenario":
+    """The scenario after some `--set` options."""
     return scenario.replace(dict(map(_change, changes))) if changes else scenario
 
 

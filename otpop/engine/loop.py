@@ -1,27 +1,32 @@
 """The loop over rounds and agents, and how it is shared among threads."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from otpop.arrays import Floats, Ints, indices
-from otpop.engine import exchange
+from otpop.engine import exchange, hearing
 from otpop.engine.exchange import (
     CORPUS,
     ELDER,
     TEAM,
-    Grammars,
     Scratch,
     Sources,
     State,
     next_key,
     scratch_for,
 )
+from otpop.engine.grammars import Grammars, Hearer, pack_grammars
 from otpop.engine.lottery import draw
+from otpop.grammar.evaluation import pack_voices
+from otpop.grammar.kernels import Evaluator
+from otpop.grammar.tableaux import Tableaux
 from otpop.jit.compiler import Function, compiled, jitable, switch, window
 from otpop.jit.streams import Key, branch
 from otpop.jit.threads import share_out
+from otpop.learning.adjustment import Learning, pack_habits
 
 _WORTH_A_THREAD = 4_000  # exchanges
 _PER_CALL = 2_000_000  # exchanges; compiled code cannot be interrupted, so calls are kept short
@@ -66,7 +71,9 @@ def _listen(
 
 
 @functools.cache
-def _build(decisions: tuple[Function, ...], updates: tuple[Function, ...]) -> dict[str, Function]:
+def _build(
+    decisions: tuple[Function, ...], updates: tuple[Function, ...], trial: Function
+) -> dict[str, Function]:
     """The entry points for these kernels and rules. Each compiles when it is first called."""
     decide, update = switch(decisions), switch(updates)
 
@@ -90,7 +97,7 @@ def _build(decisions: tuple[Function, ...], updates: tuple[Function, ...]) -> di
                     tokens[agent] = _listen(decide, grammars, sources, state, agent, scratch)
                 for learner in range(first, last * turn.learning, TEAM):
                     heard = window(tokens, learner, min(TEAM, last - learner))
-                    exchange.hear(decide, update, grammars, state, learner, heard, scratch)
+                    hearing.hear((decide, update, trial), grammars, state, learner, heard, scratch)
 
     def speak(
         grammars: Grammars, group: int, ranking: Floats, contest: int, key: Key, scratch: Scratch
@@ -98,19 +105,27 @@ def _build(decisions: tuple[Function, ...], updates: tuple[Function, ...]) -> di
         return exchange.speak(decide, grammars, group, ranking, contest, key, scratch)
 
     def hear(grammars: Grammars, state: State, agent: int, tokens: Ints, scratch: Scratch) -> None:
-        exchange.hear(decide, update, grammars, state, agent, tokens, scratch)
+        hearing.hear((decide, update, trial), grammars, state, agent, tokens, scratch)
 
     return {function.__name__: compiled(function) for function in (advance, speak, hear)}
 
 
 class Engine:
-    """The compiled loop for one set of grammars."""
+    """The compiled loop for some tableaux, and for each group's kind of learner."""
 
     def __init__(
-        self, grammars: Grammars, decisions: tuple[Function, ...], updates: tuple[Function, ...]
+        self,
+        tableaux: Tableaux,
+        evaluators: Sequence[Evaluator],
+        learnings: Sequence[Learning],
+        hearers: Sequence[Hearer],
     ) -> None:
-        self.grammars, self._entry = grammars, _build(decisions, updates)
-        self._scratch = scratch_for(grammars.contests)
+        (decisions, voices), (updates, habits) = pack_voices(evaluators), pack_habits(learnings)
+        plain = all(hearer.is_told_all for hearer in hearers)
+        trial = hearing.plain_trial if plain else hearing.interpretive_trial
+        self._entry = _build(decisions, updates, trial)
+        self.grammars = pack_grammars(tableaux, voices, habits, hearers)
+        self._scratch = scratch_for(self.grammars.contests)
 
     def speak(self, group: int, ranking: Floats, contest: int, key: Key) -> int:
         """One token for an input."""

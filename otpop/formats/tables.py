@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,13 +34,11 @@ class _Layout:
     body: list[Row]
 
 
-def parse_table(grid: Grid) -> Tableaux:
-    """Read the tableaux in a grid."""
+def parse_table(grid: Grid, rewards: bool = False) -> Tableaux:
+    """Read the tableaux in a grid. If no violation is positive, flip them, unless `rewards`."""
     notes: list[str] = []
     layout = _find_layout(grid.rows, notes)
     roles = layout.roles
-    if "hidden" in roles:
-        raise OtpopError("tables with hidden structure cannot be read")
     names, rows = _candidate_rows(layout, notes)
     check_limit("cells (candidates × constraints)", len(rows) * len(layout.constraints))
     labels = {column: f"the cell under '{name}'" for column, name in layout.constraints.items()}
@@ -52,7 +50,7 @@ def parse_table(grid: Grid) -> Tableaux:
         if frequencies[index] < 0:
             raise LineError(row.line, "a frequency cannot be negative")
         violations[index] = [grid.number(row, column, what) for column, what in labels.items()]
-    if violations.max() <= 0 and violations.min() < 0:
+    if violations.max() <= 0 and violations.min() < 0 and not rewards:
         violations = -violations
         notes.append("Every violation is written as a negative number, so -1 is read as one mark.")
 
@@ -66,7 +64,7 @@ def parse_table(grid: Grid) -> Tableaux:
     ]
     if len(starts) == len(rows) > len(set(names)):
         raise OtpopError("no input has its candidates on adjacent rows; sort the rows by input")
-    return Tableaux(
+    tableaux = Tableaux(
         constraints=tuple(layout.constraints.values()),
         inputs=tuple(names[index] for index in starts),
         sizes=tuple(np.diff([*starts, len(rows)])),
@@ -76,6 +74,19 @@ def parse_table(grid: Grid) -> Tableaux:
         abbreviations=tuple(layout.abbreviations),
         notes=tuple(notes),
     )
+    return _with_parses(tableaux, rows, roles["hidden"]) if "hidden" in roles else tableaux
+
+
+def _with_parses(tableaux: Tableaux, rows: list[Row], column: int) -> Tableaux:
+    """HGR's hidden structure: each parse repeats the frequency of its overt form."""
+    parses = tuple(row.cell(column) for row in rows)
+    hidden = replace(tableaux, candidates=parses, overt=tableaux.candidates)
+    stated: dict[int, float] = {}
+    for row, form, frequency in zip(rows, hidden.form_of, hidden.frequencies, strict=True):
+        if frequency and stated.setdefault(form, frequency) != frequency:
+            raise LineError(row.line, "the parses of one output must all repeat its frequency")
+    totals = np.array([stated.get(form, 0) for form in hidden.form_of])
+    return hidden.with_frequencies(totals / np.bincount(hidden.form_of)[hidden.form_of])
 
 
 def _roles(row: Row) -> dict[str, int]:

@@ -13,13 +13,13 @@ from otpop.jit import lanes
 from otpop.jit.compiler import jitable
 from otpop.jit.lanes import LANES, Lanes, if_below, load, store
 
-#: Values this close, relative to their size, are tied: 0.1 + 0.2 must tie with 0.3.
+#: Values this close, relative to their size plus 1, are tied: 0.1 + 0.2 must tie with 0.3.
 TIE = 1e-12
 
 
 @jitable
 def _margin(value: Lanes) -> Lanes:
-    return lanes.multiply_add(lanes.greater(value, 0.0 - value), TIE, 1e-300)
+    return lanes.multiply_add(lanes.greater(value, 0.0 - value), TIE, TIE)
 
 
 @jitable
@@ -44,6 +44,25 @@ def gibbs(values: Floats, violations: Floats, odds: Floats) -> None:
     least = _penalties(values, violations, odds)
     for c in range(0, len(odds), LANES):
         store(odds, c, lanes.decay(load(odds, c) - least))
+
+
+@jitable
+def _winners(penalties: Floats, bar: Lanes) -> None:
+    for c in range(0, len(penalties), LANES):
+        store(penalties, c, if_below(bar, load(penalties, c), 0.0, 1.0))
+
+
+@jitable
+def least_penalty(values: Floats, violations: Floats, odds: Floats) -> None:
+    """Harmonic Grammar: the least Σ weight × violations wins (Fischer 2005, example 1)."""
+    least = _penalties(values, violations, odds)
+    _winners(odds, least + _margin(least))
+
+
+@jitable
+def strictly_least_penalty(values: Floats, violations: Floats, odds: Floats) -> None:
+    """As `least_penalty` with no allowance for rounding, for weights of very different sizes."""
+    _winners(odds, _penalties(values, violations, odds))
 
 
 @jitable
@@ -82,5 +101,4 @@ def domination(values: Floats, violations: Floats, odds: Floats) -> None:
             count = count + if_below(load(odds, c), bar, 1.0, 0.0)
             store(odds, c, if_below(load(odds, c), bar, 0.0, np.inf))
         survivors, ceiling = lanes.first_lane(lanes.total(count)), floor
-    for c in range(0, stride, LANES):
-        store(odds, c, if_below(load(odds, c), 1.0, 1.0, 0.0))
+    _winners(odds, lanes.spread(0.0))

@@ -1,6 +1,7 @@
 """One evaluation in compiled code: the arrays that it reads, and the sampler of every kernel."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +15,11 @@ from otpop.jit.lanes import LANES
 from otpop.jit.streams import Key, branch, normal, uniform
 
 _SPAN = np.dtype([(name, np.uint32) for name in ("row", "height", "column", "width", "cell")], True)
-_VOICE = np.dtype([("decision", np.int64), ("noisy", np.bool_)], align=True)
+_VOICE = np.dtype(
+    [("decision", int), ("floor", float), ("scale", float)]
+    + [(name, bool) for name in ("noisy", "transformed", "exponential")],
+    align=True,
+)
 
 
 class Contests(NamedTuple):
@@ -67,7 +72,15 @@ def pack_voices(evaluators: Sequence[Evaluator]) -> tuple[tuple[Function, ...], 
     """The distinct decisions of these evaluators, and their settings as arrays."""
     decisions = tuple(dict.fromkeys(evaluator.kernel.decide for evaluator in evaluators))
     settings = [
-        {"decision": decisions.index(e.kernel.decide), "noisy": e.noise.any()} for e in evaluators
+        {
+            "decision": decisions.index(e.kernel.decide),
+            "floor": e.kernel.floor,
+            "scale": 1 / e.temperature,
+            "noisy": e.noise.any(),
+            "transformed": e.kernel.floor > -np.inf or e.kernel.exponential or e.temperature != 1,
+            "exponential": e.kernel.exponential,
+        }
+        for e in evaluators
     ]
     return decisions, Voices(records(settings, _VOICE), np.array([e.noise for e in evaluators]))
 
@@ -110,9 +123,15 @@ def evaluate(
     else:
         for place in range(width):
             values[place] = ranking[active[place]]
-    decide(
-        voice.decision, values, window(contests.violations, span.cell, (width, stride(span))), odds
-    )
+    if voice.transformed:
+        for place in range(width):
+            value = max(values[place], voice.floor)
+            # The cap keeps every weighted sum of violations finite.
+            values[place] = voice.scale * (
+                math.exp(min(value, 600.0)) if voice.exponential else value
+            )
+    violations = window(contests.violations, span.cell, (width, stride(span)))
+    decide(voice.decision, values, violations, odds)
     return size
 
 

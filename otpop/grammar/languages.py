@@ -1,12 +1,13 @@
 """The language of a ranking: the probability of each candidate, given its input."""
 
 import functools
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from otpop.arrays import Floats, Ints
-from otpop.grammar import decisions
+from otpop.grammar import decisions, probit
 from otpop.grammar.evaluation import (
     Contests,
     Voices,
@@ -33,19 +34,22 @@ class Estimate(NamedTuple):
 class Languages:
     """Gives the languages of many rankings under one evaluator.
 
-    They are exact without noise, and under stochastic OT for each tableau whose sweep needs at
-    most `effort` terms. The other tableaux are averaged over `draws` draws of the noise.
+    They are exact without noise, where `probit` applies, and under stochastic OT for each tableau
+    whose sweep needs at most `effort` terms. The others are averaged over `draws` of the noise.
     """
 
     def __init__(self, tableaux: Tableaux, evaluator: Evaluator, effort: int, draws: int) -> None:
         self.tableaux, self.evaluator = tableaux, evaluator
         self.draws = draws if evaluator.noise.any() else 1
         self._sweep = None
-        swept = np.zeros(len(tableaux.inputs), bool)
+        solved = np.array(
+            [probit.applies(evaluator, tableaux.violations[r]) for r in tableaux.rows()]
+        )
+        self._probit = list(itertools.compress(tableaux.rows(), solved))
         if evaluator.kernel.decide is decisions.domination and evaluator.noise.all():
             self._sweep = _, rows, _ = plan_sweep(tableaux, effort)
-            swept[tableaux.tableau_of[rows]] = True
-        self._averaged = np.flatnonzero(~swept)
+            solved[tableaux.tableau_of[rows]] = True
+        self._averaged = np.flatnonzero(~solved)
 
     @property
     def exact(self) -> bool:
@@ -61,6 +65,11 @@ class Languages:
             part = slice(start, stop)
             if len(self._averaged):
                 self._average(rankings[part], keys[part], means[part], squares[part])
+            for tableau in self._probit:
+                violations = self.tableaux.violations[tableau]
+                means[part, tableau] = probit.probabilities(
+                    self.evaluator, violations, rankings[part]
+                )
             if self._sweep:
                 plan, rows, sets = self._sweep
                 shares = sweep(plan, rankings[part], self.evaluator.noise)[:, sets]

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from otpop.arrays import Floats, Ints, offsets
 from otpop.errors import LARGEST, OtpopError, check_limit, unknown
@@ -21,7 +22,8 @@ class Tableaux:
     """A set of tableaux over the same constraints, stored as one row per candidate.
 
     Tableau `t` has the input `inputs[t]` and the next `sizes[t]` rows. Inputs and candidates may
-    share labels; constraints may not. `notes` say what a reader assumed or left out.
+    share labels; constraints may not. If `overt` gives what is heard of each candidate, those of
+    one tableau that sound alike are parses of one form. `notes` say what a reader assumed.
     """
 
     constraints: tuple[str, ...]
@@ -30,6 +32,7 @@ class Tableaux:
     candidates: tuple[str, ...]
     frequencies: Floats
     violations: Floats
+    overt: tuple[str, ...] = ()
     abbreviations: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -47,6 +50,8 @@ class Tableaux:
             raise OtpopError(f"each candidate needs one frequency and {columns} violation counts")
         if len(self.abbreviations) not in (0, columns):
             raise OtpopError("give every constraint an abbreviation, or none")
+        if len(self.overt) not in (0, rows):
+            raise OtpopError("give every candidate an overt form, or none")
         if (self.frequencies < 0).any():
             raise OtpopError("a frequency cannot be negative")
         if len(set(self.constraints)) < columns:
@@ -74,9 +79,24 @@ class Tableaux:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {k: v.tolist() if isinstance(v, np.ndarray) else list(v) for k, v in values.items()}
 
-    def with_frequencies(self, frequencies: Sequence[float] | Floats) -> Self:
+    def with_frequencies(self, frequencies: ArrayLike) -> Self:
         """The same tableaux with another corpus."""
         return replace(self, frequencies=np.asarray(frequencies))
+
+    def with_overt(self, forms: Iterable[str]) -> Self:
+        """The same tableaux with hidden structure, given what is heard of each candidate."""
+        return replace(self, overt=tuple(forms))
+
+    def without(self, constraints: Iterable[str]) -> Self:
+        """The same tableaux less some constraints."""
+        dropped = set(map(self.constraint_index, constraints))
+        kept = [k not in dropped for k in range(len(self.constraints))]
+        return replace(
+            self,
+            constraints=tuple(itertools.compress(self.constraints, kept)),
+            abbreviations=tuple(itertools.compress(self.abbreviations, kept)),
+            violations=self.violations[:, kept],
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tableaux) and self.to_dict() == other.to_dict()
@@ -108,6 +128,34 @@ class Tableaux:
         """Sum the last axis, which runs over rows, within each tableau."""
         return np.add.reduceat(values, self.starts[:-1], axis=-1)
 
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """What is heard of each candidate."""
+        return self.overt or self.candidates
+
+    @cached_property
+    def form_of(self) -> Ints:
+        """For each row, a number that it shares with the other parses of its overt form."""
+        forms = zip(self.tableau_of.tolist(), self.overt or itertools.count(), strict=False)
+        numbers: dict[Any, int] = {}
+        return np.array([numbers.setdefault(form, len(numbers)) for form in forms])
+
+    @property
+    def has_hidden_structure(self) -> bool:
+        """Whether any overt form has more than one parse."""
+        return bool(self.form_of.max() < len(self.candidates) - 1)
+
+    def form_totals(self, values: Floats) -> Floats:
+        """Give each row, on the last axis, the sum over all parses of its overt form."""
+        if not self.has_hidden_structure:
+            return values
+        order, starts = np.argsort(self.form_of), offsets(np.bincount(self.form_of))[:-1]
+        return np.add.reduceat(values[..., order], starts, axis=-1).take(self.form_of, axis=-1)
+
+    def form_means(self, values: Floats) -> Floats:
+        """As `form_totals`, but shared equally among the parses."""
+        return self.form_totals(values) / np.bincount(self.form_of)[self.form_of]
+
     @cached_property
     def observed(self) -> Floats:
         """Each candidate's share of its input's tokens; 0 throughout a tableau with no data."""
@@ -123,7 +171,7 @@ class Tableaux:
     def distinct(self) -> tuple["Tableaux", Ints]:
         """One tableau for each pattern of differences, and the row there of each row here.
 
-        Every kernel treats tableaux of one pattern alike, and experimental files repeat them often.
+        Every kernel treats tableaux of one pattern alike, and experimental files often repeat them.
         """
         seen: dict[bytes, int] = {}
         kept, twin = [], np.empty(len(self.candidates), np.int64)
@@ -145,6 +193,7 @@ class Tableaux:
             inputs=tuple(self.inputs[t] for t in tableaux),
             sizes=tuple(self.sizes[t] for t in tableaux),
             candidates=tuple(self.candidates[row] for row in rows),
+            overt=tuple(self.overt[row] for row in rows if self.overt),
             frequencies=self.frequencies[rows],
             violations=self.violations[rows],
         )

@@ -6,6 +6,7 @@ function as an argument, which is how one loop serves every kernel and rule at n
 
 import functools
 import hashlib
+import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -39,9 +40,12 @@ def compiled(function: F) -> F:
     closures apart only by name. So the name is made to depend on all the compiled source and on
     the functions in the closure.
     """
-    parts = [_identity(cell.cell_contents) for cell in function.__closure__ or ()]
-    function.__qualname__ = f"{function.__name__}_{_digest(_source_digest(), *parts)}"
-    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    parts = [cell.cell_contents for cell in function.__closure__ or ()]
+    function.__qualname__ = (
+        f"{function.__name__}_{_digest(_source_digest(), *map(_identity, parts))}"
+    )
+    cache = not any(map(is_transient, parts))
+    return cast(F, numba.njit(cache=cache, nogil=True, **_OPTIONS)(function))
 
 
 def switch(functions: Sequence[Function]) -> Function:
@@ -61,7 +65,18 @@ def switch(functions: Sequence[Function]) -> Function:
     if len(functions) > 1:
         call, rest = either, switch(functions[1:])
     call.__qualname__ = f"switch_{_digest(*map(_identity, functions))}"
-    return jitable(call)
+    return jitable(transient(call) if any(map(is_transient, functions)) else call)
+
+
+def transient(function: F) -> F:
+    """Keep whatever calls `function` out of the disk cache, which cannot see a user's edits."""
+    function.__qualname__ = f"transient_{uuid.uuid4().hex}"
+    return function
+
+
+def is_transient(function: Function) -> bool:
+    """Whether `function` was marked by `transient`."""
+    return function.__qualname__.startswith("transient_")
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -81,8 +96,8 @@ def window(typing_context: Any, array: Any, start: Any, shape: Any) -> Any:
     return view(array, numba.intp, shape), build
 
 
-def _identity(part: Any) -> str:
-    return f"{part.__module__}.{part.__qualname__}" if callable(part) else repr(part)
+def _identity(function: Function) -> str:
+    return f"{function.__module__}.{function.__qualname__}"
 
 
 def _digest(*texts: str) -> str:

@@ -6,50 +6,77 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from otpop.arrays import Floats, Ints, Records, records
+from otpop.arrays import Bools, Floats, Ints, Records, indices, offsets, records
 from otpop.grammar.evaluation import Contests, stride
 from otpop.jit.compiler import Function, jitable, window
+from otpop.jit.streams import Key, normal
+from otpop.learning.domains import Domain, commit, enforce
 from otpop.learning.plasticity import Schedule, plasticity_at
 from otpop.learning.rules import Rule
 
-#: The least ranking value in each domain.
-DOMAINS = {"nonnegative": 0.0, "free": -np.inf}
-
 _HABIT = np.dtype(
-    [("update", np.int64), ("counts", np.bool_), ("floor", float)]
-    + [(field.name, field.type) for field in fields(Schedule)],
+    [(field.name, field.type) for field in fields(Schedule)]
+    + [(name, float) for name in ("floor", "spreading", "margin")]
+    + [(name, int) for name in ("update", "at_floor", "first_pair", "pairs")]
+    + [(name, bool) for name in ("counts", "centred", "decays", "only_clips")],
     align=True,
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Learning:
-    """All that decides how one group of learners responds to an error."""
+    """All that decides how one group of learners responds to a token. Arrays are by constraint."""
 
     rule: Rule
+    counts: bool
     schedule: Schedule
-    domain: str
+    spreading: float  # the standard deviation of each update's step, relative to the plasticity
+    factors: Floats  # of the plasticity
+    frozen: Bools
+    domain: Domain
+    dominance: list[tuple[int, int]]  # from the top down
+    margin: float
+    prior: Floats
+    decay: Floats  # toward `prior` at each token, relative to the plasticity
+    centred: bool  # whether the mean ranking is brought back to 0 after each update
 
 
 class Habits(NamedTuple):
-    """How each group learns."""
+    """How each group learns: the fields of `Learning`, with a row for each group."""
 
     settings: Records
+    factors: Floats
+    frozen: Bools
+    prior: Floats
+    decay: Floats
+    dominance: Ints
 
 
 def pack_habits(groups: Sequence[Learning]) -> tuple[tuple[Function, ...], Habits]:
     """The distinct updates of these groups, and their settings as arrays."""
     updates = tuple(dict.fromkeys(group.rule.update for group in groups))
+    first_pairs = offsets([len(group.dominance) for group in groups])
     settings = [
-        {
+        vars(group)
+        | asdict(group.schedule)
+        | group.domain._asdict()
+        | {
             "update": updates.index(group.rule.update),
-            "counts": group.rule.counts,
-            "floor": DOMAINS[group.domain],
-            **asdict(group.schedule),
+            "first_pair": first_pair,
+            "pairs": len(group.dominance),
+            "decays": group.decay.any(),
+            "only_clips": not (group.domain.at_floor or group.frozen.any()),
         }
-        for group in groups
+        for group, first_pair in zip(groups, first_pairs, strict=False)
     ]
-    return updates, Habits(records(settings, _HABIT))
+    return updates, Habits(
+        records(settings, _HABIT),
+        np.array([group.factors for group in groups]),
+        np.array([group.frozen for group in groups]),
+        np.array([group.prior for group in groups]),
+        np.array([group.decay * ~group.frozen for group in groups]),
+        indices([pair for group in groups for pair in group.dominance]).reshape(-1, 2),
+    )
 
 
 @jitable
@@ -60,14 +87,19 @@ def adjust(
     habits: Habits,
     group: Any,
     tokens: Any,
+    key: Key,
     ranking: Floats,
     values: Floats,
     work: Floats,
 ) -> None:
     """Update `ranking` after a failed trial: a contest, the member chosen and the one heard."""
-    contest, own, heard = trial[0], trial[1], trial[2]
-    span, habit = contests.spans[contest], habits.settings[group]
-    width, step = np.int64(span.width), plasticity_at(habit, tokens)
+    span, own, heard = contests.spans[trial[0]], trial[1], trial[2]
+    habit, width = habits.settings[group], np.int64(span.width)
+    mean_step = step = plasticity_at(habit, tokens)
+    if mean_step == 0:
+        return
+    if habit.spreading:
+        step *= 1 + habit.spreading * normal(key)
     active = window(contests.active, span.column, width)
     violations = window(contests.violations, span.cell, (width, stride(span)))
     moved, difference = window(work, 0, width), window(work, width, width)
@@ -76,7 +108,37 @@ def adjust(
         moved[place] = ranking[active[place]]
         excess = violations[place, own] - violations[place, heard]
         difference[place] = excess if habit.counts else 1.0 * (excess > 0) - (excess < 0)
-        plasticity[place] = step
+        plasticity[place] = step * habits.factors[group, active[place]]
     update(habit.update, moved, difference, plasticity, window(values, 0, width))
-    for place in range(width):
-        ranking[active[place]] = max(moved[place], habit.floor)
+    if habit.only_clips:
+        for place in range(width):
+            ranking[active[place]] = max(moved[place], habit.floor)
+    else:
+        commit(moved, active, habit, habits.frozen[group], ranking)
+    if habit.centred:
+        total = 0.0
+        for value in ranking:
+            total += value
+        for k in range(len(ranking)):
+            ranking[k] -= total / len(ranking)
+    if habit.pairs:
+        _keep_order(habits, group, mean_step, ranking)
+
+
+@jitable
+def forget(habits: Habits, group: Any, tokens: Any, ranking: Floats) -> None:
+    """Decay toward the prior, as happens at every token."""
+    step = plasticity_at(habits.settings[group], tokens)
+    for k in range(len(ranking)):
+        ranking[k] += min(step * habits.decay[group, k], 1.0) * (
+            habits.prior[group, k] - ranking[k]
+        )
+    if habits.settings[group].pairs and step > 0:
+        _keep_order(habits, group, step, ranking)
+
+
+@jitable
+def _keep_order(habits: Habits, group: Any, step: float, ranking: Floats) -> None:
+    habit = habits.settings[group]
+    pairs = window(habits.dominance, 2 * habit.first_pair, (habit.pairs, np.int64(2)))
+    enforce(pairs, habit, habits.frozen[group], step, ranking)

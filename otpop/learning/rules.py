@@ -8,7 +8,10 @@ is each constraint's step, and `values` are the noisy values that produced the l
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from otpop.arrays import Floats
+from otpop.jit import plugins
 from otpop.jit.compiler import jitable
 
 Update = Callable[[Floats, Floats, Floats, Floats], None]
@@ -16,11 +19,15 @@ Update = Callable[[Floats, Floats, Floats, Floats], None]
 
 @dataclass(frozen=True)
 class Rule:
-    """An update, and whether it is given the size of each difference or only its sign."""
+    """An update. `counts` says whether it gets the size of each difference or only its sign.
+
+    If `counts` is None, it gets the size under weighted kernels and the sign under OT, as in Praat.
+    """
 
     name: str
     update: Update
-    counts: bool
+    counts: bool | None = None
+    promotes: bool = True
 
 
 @jitable
@@ -30,7 +37,119 @@ def symmetric(ranking: Floats, difference: Floats, plasticity: Floats, values: F
         ranking[k] += plasticity[k] * difference[k]
 
 
+@jitable
+def _move(
+    ranking: Floats,
+    difference: Floats,
+    plasticity: Floats,
+    values: Floats,
+    factors: tuple[float, float],
+    bar: float,
+) -> None:
+    """Promote by the first factor, and demote by the second those whose values reach `bar`."""
+    for k in range(len(ranking)):
+        factor = (difference[k] > 0) * factors[0] + (difference[k] < 0) * factors[1] * (
+            values[k] >= bar
+        )
+        ranking[k] += plasticity[k] * difference[k] * factor
+
+
+@jitable
+def _sides(difference: Floats, values: Floats, bar: float) -> tuple[int, int]:
+    """How many constraints prefer the heard form, and how many from `bar` up prefer the other."""
+    promoted = demoted = 0
+    for k in range(len(difference)):
+        promoted += difference[k] > 0
+        demoted += (difference[k] < 0) & (values[k] >= bar)
+    return promoted, demoted
+
+
+@jitable
+def _highest(difference: Floats, values: Floats, side: int) -> int:
+    """The highest constraint whose difference has the sign of `side`, or -1 if there is none."""
+    highest, top = -1, -np.inf
+    for k in range(len(difference)):
+        value = values[k] if difference[k] * side > 0 else -np.inf
+        highest, top = k if value > top else highest, max(top, value)
+    return highest
+
+
+@jitable
+def weighted_uncancelled(
+    ranking: Floats, difference: Floats, plasticity: Floats, values: Floats
+) -> None:
+    """Share one step among the promoted constraints, and one among the demoted."""
+    promoted, demoted = _sides(difference, values, -np.inf)
+    if promoted:
+        _move(ranking, difference, plasticity, values, (1 / promoted, 1 / max(demoted, 1)), -np.inf)
+
+
+@jitable
+def demotion_only(ranking: Floats, difference: Floats, plasticity: Floats, values: Floats) -> None:
+    """Demote the highest constraint that prefers the learner's own output."""
+    culprit = _highest(difference, values, -1)
+    if culprit >= 0:
+        ranking[culprit] -= plasticity[culprit]
+
+
+@jitable
+def edcd(ranking: Floats, difference: Floats, plasticity: Floats, values: Floats) -> None:
+    """Put the constraints that prefer the learner's output below the highest that does not."""
+    pivot = _highest(difference, values, 1)
+    if pivot >= 0:
+        level = ranking[pivot]
+        for k in range(len(ranking)):
+            demoted = (difference[k] < 0) & (ranking[k] >= level)
+            ranking[k] = level - plasticity[k] if demoted else ranking[k]
+
+
+@jitable
+def _calibrated(
+    ranking: Floats, difference: Floats, plasticity: Floats, values: Floats, bar: float
+) -> None:
+    promoted, demoted = _sides(difference, values, bar)
+    if promoted:
+        _move(ranking, difference, plasticity, values, (demoted / (promoted + 1), 1.0), bar)
+
+
+@jitable
+def magri(ranking: Floats, difference: Floats, plasticity: Floats, values: Floats) -> None:
+    """Demote the undominated wrong constraints, and promote by demoted / (promoted + 1)."""
+    pivot = _highest(difference, values, 1)
+    if pivot >= 0:
+        _calibrated(ranking, difference, plasticity, values, values[pivot])
+
+
+@jitable
+def magri_all(ranking: Floats, difference: Floats, plasticity: Floats, values: Floats) -> None:
+    """As `magri`, but demote every constraint that prefers the learner's output, as OTSoft does."""
+    _calibrated(ranking, difference, plasticity, values, -np.inf)
+
+
 RULES = {
     rule.name: rule
-    for rule in (Rule("jaeger", symmetric, counts=True), Rule("gla", symmetric, counts=False))
+    for rule in (
+        Rule("jaeger", symmetric, counts=True),
+        Rule("gla", symmetric, counts=False),
+        Rule("weighted-uncancelled", weighted_uncancelled),
+        Rule("demotion-only", demotion_only, counts=False, promotes=False),
+        Rule("edcd", edcd, counts=False, promotes=False),
+        Rule("magri", magri),
+        Rule("magri-all", magri_all),
+    )
 }
+
+
+def register_rule(name: str) -> Callable[[Update], Update]:
+    """Register `function(ranking, difference, plasticity, values)` as a rule, and compile it.
+
+    It is called when a learner errs, and changes `ranking` in place. Each array has an entry for
+    each constraint that tells the input's candidates apart. `difference` is the violations of the
+    learner's own output less those of the heard one, and `values` the noisy ranking behind it.
+    """
+
+    def register(function: Update) -> Update:
+        plugins.add(RULES, Rule(name, plugins.as_update(name, function), counts=True), "update")
+        return function
+
+    return register

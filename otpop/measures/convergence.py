@@ -1,15 +1,17 @@
 """Distances between languages, and between distributions of rankings.
 
 A language is a probability for each candidate given its input, on the last axis. `shares` says
-how often each input is used.
+how often each input is used. Distances compare overt forms, and are blind to how they are parsed.
 """
 
 import numpy as np
 from scipy.special import rel_entr
 
 from otpop.arrays import Floats
+from otpop.grammar.decisions import domination, strictly_least_penalty
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.tableaux import Tableaux
+from otpop.theory.regularity import row_space
 
 #: A divergence counts no probability as less than this, so that it stays finite when a grammar
 #: cannot produce a form at all. Each such token then costs about 14 nats.
@@ -18,6 +20,7 @@ LEAST_PROBABILITY = 1e-6
 
 def divergence(tableaux: Tableaux, shares: Floats, target: Floats, language: Floats) -> Floats:
     """Kullback–Leibler divergence of `language` from `target`, in nats a token."""
+    target, language = map(tableaux.form_means, (target, language))
     floor = np.minimum(target, LEAST_PROBABILITY)
     terms = tableaux.totals(rel_entr(target, np.maximum(language, floor)))
     return np.asarray((terms * shares).sum(axis=-1).clip(0))
@@ -25,7 +28,8 @@ def divergence(tableaux: Tableaux, shares: Floats, target: Floats, language: Flo
 
 def distance(tableaux: Tableaux, shares: Floats, one: Floats, other: Floats) -> Floats:
     """Total variation distance: the share of tokens on which two languages must differ."""
-    return np.asarray((tableaux.totals(np.abs(one - other)) * shares).sum(axis=-1) / 2)
+    gaps = np.abs(tableaux.form_means(one - other))
+    return np.asarray((tableaux.totals(gaps) * shares).sum(axis=-1) / 2)
 
 
 def shortfall(
@@ -35,7 +39,7 @@ def shortfall(
 
     When learning is complete, learners scatter evenly about their teachers and its mean is 0.
     """
-    way = (newborn - teachers) * shares[tableaux.tableau_of]
+    way = tableaux.form_means(newborn - teachers) * shares[tableaux.tableau_of]
     whole = (way * (newborn - teachers)).sum(axis=-1)
     left = (way * (language - teachers)).sum(axis=-1)
     return np.asarray(np.where(whole > 1e-12, left / np.maximum(whole, 1e-12), 0.0))
@@ -43,15 +47,16 @@ def shortfall(
 
 def identifiable(tableaux: Tableaux, evaluator: Evaluator) -> Floats:
     """The projector that removes from a ranking the directions that change no probability."""
-    differences = tableaux.distinct[0].differences
-    if evaluator.kernel.weighted:
+    kernel, differences = evaluator.kernel, tableaux.distinct[0].differences
+    meet = tableaux.distinct[0].totals(np.abs(differences).T) > 0
+    linked = meet.astype(float) @ meet.T
+    if kernel.linear:
         directions = differences.T @ differences
-    else:  # only the gaps between constraints that meet in a tableau matter
-        meet = tableaux.distinct[0].totals(np.abs(differences).T) > 0
-        linked = meet.astype(float) @ meet.T
-        directions = np.diag(linked.sum(axis=1)) - linked
-    values, vectors = np.linalg.eigh(directions)
-    basis = vectors[:, values > 1e-10 * values.max()]
+    elif kernel.decide in (domination, strictly_least_penalty):
+        directions = np.diag(linked.sum(axis=1)) - linked  # only gaps within a tableau matter
+    else:
+        directions = np.diag(linked.diagonal())
+    basis = row_space(directions)
     return np.asarray(basis @ basis.T)
 
 

@@ -1,6 +1,7 @@
 """matplotlib figures of a result. Each function returns a `Figure`; none needs pyplot."""
 
 from otpop.plots.convergence import convergence, timeline
+from otpop.plots.learners import learners
 from otpop.plots.network import NetworkMap
 
-__all__ = ["NetworkMap", "convergence", "timeline"]
+__all__ = ["NetworkMap", "convergence", "learners", "timeline"]

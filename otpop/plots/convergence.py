@@ -20,7 +20,7 @@ _BAND = (0.05, 0.95)
 
 
 @dataclass
-class _Course:
+class Course:
     """A result along one time axis: by generation or, if `stepwise`, by the panel's steps."""
 
     result: xr.Dataset
@@ -69,12 +69,14 @@ def convergence(result: xr.Dataset) -> Figure:
     else:
         figure, axes = panels(3, 2, width=6, height=3)
         _learning(axes[4], result)
-        course = _Course(result, stepwise=False)
+        course = Course(result, stepwise=False)
         course.draw(axes[5], course.series("ranking_shift")[..., 0], COLOURS[0])
         axes[5].set(yscale="log" if (result.ranking_shift > 0).all() else "linear")
         finish(axes[5], "Shift of the rankings", "generation", "distance from the one before")
-    course = _Course(result, stepwise=result.sizes["generation"] == 1)
-    for draw, each in zip((_language, _rankings, _divergence, _variation), axes, strict=False):
+    course = Course(result, stepwise=result.sizes["generation"] == 1)
+    for draw, each in zip(
+        (_language, draw_rankings, draw_divergence, _variation), axes, strict=False
+    ):
         draw(each, course)
     return figure
 
@@ -85,12 +87,12 @@ def timeline(result: xr.Dataset) -> Figure:
     figure.subplots_adjust(left=0.1, right=0.7, top=0.94, bottom=0.1, hspace=0.55)
     upper, lower = figure.subplots(2, sharex=True)
     upper.tick_params(labelbottom=True)
-    _language(upper, _Course(result, stepwise=True))
-    _divergence(lower, _Course(result, stepwise=True), legend="side")
+    _language(upper, Course(result, stepwise=True))
+    draw_divergence(lower, Course(result, stepwise=True), legend="side")
     return figure
 
 
-def _language(axes: Axes, course: _Course) -> None:
+def _language(axes: Axes, course: Course) -> None:
     tracked = course.result.isel(candidate=course.result.tracked.values)
     values = course.series("probability")
     for line, colour in zip(np.argsort(-tracked.observed.values), COLOURS, strict=False):
@@ -101,7 +103,7 @@ def _language(axes: Axes, course: _Course) -> None:
     finish(axes, "Language (dotted: corpus)", course.unit, "mean probability", "side")
 
 
-def _rankings(axes: Axes, course: _Course) -> None:
+def draw_rankings(axes: Axes, course: Course) -> None:
     if course.stepwise:  # a band of 1.645 sds holds 90% of a normal distribution
         spread = np.array([-1, 1])[:, None] * 1.645 / (_BAND[1] - _BAND[0])
         values = course.series("ranking_mean") + spread * course.series("ranking_sd")
@@ -120,7 +122,7 @@ def _rankings(axes: Axes, course: _Course) -> None:
     finish(axes, "Rankings (band: 90% of agents)", course.unit, "ranking value", "side")
 
 
-def _divergence(axes: Axes, course: _Course, legend: str = "inside") -> None:
+def draw_divergence(axes: Axes, course: Course, legend: str = "inside") -> None:
     corpus, teachers = (
         course.series(name)[..., 0] for name in ("divergence", "teacher_divergence")
     )
@@ -132,7 +134,7 @@ def _divergence(axes: Axes, course: _Course, legend: str = "inside") -> None:
     finish(axes, "Divergence", course.unit, "nats a token", legend)
 
 
-def _variation(axes: Axes, course: _Course) -> None:
+def _variation(axes: Axes, course: Course) -> None:
     course.draw(axes, course.series("variation_within")[..., 0], COLOURS[0], "within a speaker")
     course.draw(axes, course.series("variation_between")[..., 0], COLOURS[1], "between speakers")
     axes.set_ylim(bottom=0)

@@ -1,28 +1,26 @@
 """The `[learner]` and `[[groups]]` tables: what kind of grammar an agent has, and how it learns."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
-from scipy.special import ndtri
 
-from otpop.arrays import Floats
-from otpop.errors import OtpopError, SettingError
-from otpop.grammar.kernels import KERNELS, Evaluator
+from otpop.errors import OtpopError, SettingError, look_up
+from otpop.grammar.kernels import KERNELS
 from otpop.grammar.tableaux import Tableaux
-from otpop.learning.adjustment import DOMAINS, Learning
+from otpop.learning.domains import DOMAINS
 from otpop.learning.plasticity import Schedule, safe_plasticity
 from otpop.learning.rules import RULES
 from otpop.population.settings import (
+    BY_CONSTRAINT,
     Amount,
     ByConstraint,
     Count,
+    Number,
     Settings,
     Share,
+    expecting,
     one_of,
     or_table,
-    setting,
 )
 
 _PARAMETERS = {"normal": ("mean", "sd"), "uniform": ("low", "high")}
@@ -42,34 +40,17 @@ class Distribution(Settings):
     low: ByConstraint | None = None
     high: ByConstraint | None = None
 
+    @property
+    def parameters(self) -> list[Any]:
+        """The mean and sd, or the low and high ends."""
+        return [getattr(self, name) for name in _PARAMETERS[self.distribution]]
+
     @model_validator(mode="after")
     def _has_its_parameters(self) -> Self:
         first, second = _PARAMETERS[self.distribution]
         if self.model_dump(exclude_none=True).keys() != {"distribution", first, second}:
             raise OtpopError(f"a {self.distribution} distribution takes '{first}' and '{second}'")
         return self
-
-
-@dataclass(frozen=True, eq=False)
-class Start:
-    """A newborn's ranking: `base`, plus `scale` times a standard normal or uniform draw."""
-
-    base: Floats
-    scale: Floats
-    normal: bool
-
-    def at(self, chances: Floats) -> Floats:
-        """The rankings at these quantiles."""
-        return self.base + self.scale * (ndtri(chances) if self.normal else chances)
-
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """A learner's settings, checked against the tableaux and with every default filled in."""
-
-    evaluator: Evaluator
-    learning: Learning
-    start: Start
 
 
 class Plasticity(Settings):
@@ -99,58 +80,63 @@ class Plasticity(Settings):
         return Schedule(**values)
 
 
+class Prior(Settings):
+    """At every token, each value moves plasticity × `decay` of the way to `mean`.
+
+    `mean` is the newborn's by default. Under Jäger's rule, decay = 1 / (N σ²) finds the fit to N
+    tokens with a Gaussian prior of standard deviation σ.
+    """
+
+    decay: ByConstraint
+    mean: ByConstraint | None = None
+
+
+_Fit = Annotated[ByConstraint | Literal["fit"], expecting(f'"fit", {BY_CONSTRAINT}')]
+
+
 class Learner(Settings):
-    """How an agent evaluates and learns. A setting left out takes the kernel's default."""
+    """How an agent evaluates and learns. Settings that are None take the kernel's defaults."""
 
     kernel: Annotated[str, one_of("kernel", KERNELS)] = "maxent"
+    noise: ByConstraint | None = None
+    temperature: Number | None = None
     rule: Annotated[str, one_of("rule", RULES)] | None = None
     plasticity: Annotated[Any, or_table(Plasticity, Amount)] = None
+    constraint_plasticity: ByConstraint = 1.0
+    spreading: Amount = 0.0
+    frozen: tuple[str, ...] = ()
     domain: Annotated[str, one_of("domain", DOMAINS)] | None = None
-    initial: Annotated[Any, or_table(Distribution, ByConstraint, "distribution")] = None
-    noise: ByConstraint | None = None
+    initial: Annotated[Any, or_table(Distribution, _Fit, "distribution")] = None
+    prior: Prior | None = None
+    dominance: Annotated[
+        tuple[tuple[str, str], ...], expecting("a list of [higher, lower] pairs of names")
+    ] = ()
+    margin: Amount = 0.0
+    parsing: Annotated[str, one_of("parsing", ("none", "robust", "expected"))] | None = None
+    hearer: Annotated[str, one_of("hearer", ("informed", "inferring", "bidirectional"))] = (
+        "informed"
+    )
 
     def defaults(self, tableaux: Tableaux) -> dict[str, Any]:
-        """The value in force for each setting that was left out."""
+        """The value in force for each setting that is None."""
+        if self.margin and not self.dominance:
+            raise SettingError("margin", "this applies only to 'dominance' pairs")
         kernel = KERNELS[self.kernel]
+        rule = look_up("rule", self.rule or kernel.rule, RULES)
         start = kernel.plasticity
-        if self.plasticity is None and RULES[self.rule or kernel.rule].counts:
+        if self.plasticity is None and (kernel.weighted if rule.counts is None else rule.counts):
             start *= safe_plasticity(tableaux)
+        decaying = {"schedule": "decay", "start": start, **_SCHEDULES["decay"]}
+        parsing = "robust" if kernel.noisy_twin or self.noise == 0 else "expected"
         defaults = {
-            "kernel": self.kernel,
-            "rule": kernel.rule,
-            "plasticity": {"schedule": "decay", "start": start, **_SCHEDULES["decay"]},
+            "rule": rule.name,
+            "plasticity": decaying if rule.promotes else 1.0,
             "domain": kernel.domain,
             "initial": kernel.initial,
             "noise": kernel.noise,
+            "parsing": parsing if tableaux.has_hidden_structure else "none",
         }
-        return {key: value for key, value in defaults.items() if self.given().get(key) is None}
-
-    def profile(self, tableaux: Tableaux, lifetime: int) -> Profile:
-        """Resolve these settings for some tableaux, and a life of so many tokens."""
-        values = dict(Learner(**self.given() | self.defaults(tableaux)))
-        plasticity = values["plasticity"]
-        timed = isinstance(plasticity, Plasticity)
-        schedule = plasticity.resolve(lifetime) if timed else Schedule(plasticity)
-        evaluator = Evaluator.of(tableaux, self.kernel, values["noise"])
-        learning = Learning(RULES[values["rule"]], schedule, values["domain"])
-        with setting("initial"):
-            start = _start(tableaux, values["initial"], evaluator.kernel.initial)
-            if (start.base < DOMAINS[learning.domain]).any():
-                raise OtpopError('a value is negative; for that, set domain = "free"')
-        return Profile(evaluator, learning, start)
-
-
-def _start(tableaux: Tableaux, initial: Any, default: float) -> Start:
-    if not isinstance(initial, Distribution):
-        return Start(tableaux.by_constraint(initial, default), np.zeros(1), False)
-    normal = initial.distribution == "normal"
-    base, other = (
-        tableaux.by_constraint(getattr(initial, name)) for name in _PARAMETERS[initial.distribution]
-    )
-    scale = other if normal else other - base
-    if (scale < 0).any():
-        raise OtpopError("'sd' cannot be negative" if normal else "'high' cannot be below 'low'")
-    return Start(base, scale, normal)
+        return {key: value for key, value in defaults.items() if getattr(self, key) is None}
 
 
 class Group(Learner):

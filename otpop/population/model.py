@@ -6,13 +6,11 @@ import mesa
 import networkx as nx
 import numpy as np
 
-from otpop.arrays import Floats, indices
+from otpop.arrays import Floats
 from otpop.engine import loop
-from otpop.engine.exchange import CORPUS, ELDER, Grammars, Sources, State
-from otpop.grammar.evaluation import pack_voices, productions
+from otpop.engine.exchange import CORPUS, ELDER, Sources, State
 from otpop.jit.streams import Key, Purpose, derive, uniform
 from otpop.jit.threads import usable_cores
-from otpop.learning.adjustment import DOMAINS, pack_habits
 from otpop.population.community import Community
 from otpop.population.scenario import Scenario
 from otpop.population.speaker import Speaker
@@ -39,19 +37,20 @@ class Population(mesa.Model):  # type: ignore[misc]
         self.spec, self.threads = spec, threads or usable_cores()
         self.replicates = replicates or range(spec.replicates)
         self.keys = derive(spec.seed, 0, self.replicates)
-        self.group_names, self.profiles = list(spec.learners), spec.profiles()
+        self.group_names, self.profiles = list(spec.learners), spec.profiles
         self.community = Community(spec, self.keys)
         self._first_sources, self._later_sources = self.community.sources()
 
-        decisions, voices = pack_voices([profile.evaluator for profile in self.profiles])
-        updates, habits = pack_habits([profile.learning for profile in self.profiles])
-        tableaux = spec.tableaux
-        grammars = Grammars(productions(tableaux), indices(tableaux.tableau_of), voices, habits)
-        self.engine = loop.Engine(grammars, decisions, updates)
+        self.engine = loop.Engine(
+            spec.tableaux,
+            [profile.evaluator for profile in self.profiles],
+            [profile.learning for profile in self.profiles],
+            [profile.hearer for profile in self.profiles],
+        )
 
         #: The current generation, from 1, and the steps that it has lived.
         self.generation, self.age = 1, 0
-        self.state = self._newborns(elders=np.empty((0, len(tableaux.constraints))))
+        self.state = self._newborns(elders=np.empty((0, len(spec.tableaux.constraints))))
         self._lent = False
         self._exchange: Key = None
         self._speakers = [agent(self, row) for row in range(len(self.state.rankings))]
@@ -123,7 +122,7 @@ class Population(mesa.Model):  # type: ignore[misc]
                 members = groups == group
                 births = derive(keys, Purpose.START, self.generation, nodes).ravel()[members]
                 drawn = profile.start.at(uniform(derive(births[:, None], constraints)))
-                rankings[members] = np.maximum(drawn, DOMAINS[profile.learning.domain])
+                rankings[members] = np.maximum(drawn, profile.learning.domain.floor)
         return State(
             rankings=rankings,
             elders=elders,

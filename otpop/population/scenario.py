@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from os import PathLike
 from typing import Annotated, Any, Self
 
@@ -10,11 +11,12 @@ import numpy as np
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
 
 from otpop.arrays import Floats
-from otpop.errors import OtpopError, SettingError, check_limit, unknown
+from otpop.errors import OtpopError, SettingError, check_limit, setting, unknown
 from otpop.formats import read_tableaux
 from otpop.grammar.tableaux import Tableaux
-from otpop.population.learner import Group, Learner, Profile
+from otpop.population.learner import Group, Learner
 from otpop.population.network import Network
+from otpop.population.profile import Profile
 from otpop.population.settings import (
     Amount,
     Count,
@@ -23,7 +25,6 @@ from otpop.population.settings import (
     Share,
     expecting,
     one_of,
-    setting,
 )
 
 #: The version of stored scenarios and results.
@@ -60,6 +61,8 @@ def _read_tableaux(value: Any) -> Tableaux:
     if isinstance(value, str | PathLike):
         return read_tableaux(value)
     try:
+        if "file" in value:
+            return read_tableaux(value["file"], **{k: v for k, v in value.items() if k != "file"})
         return Tableaux(**value)
     except TypeError:
         raise OtpopError("should be the name of a tableau file, or Tableaux") from None
@@ -91,6 +94,7 @@ class Scenario(Settings):
         Annotated[str, one_of("choice", ("corpus", "uniform"))] | dict[str, Amount],
         expecting('"corpus", "uniform", or a table of frequencies by input'),
     ] = "corpus"
+    classes: dict[str, list[str]] = {}  # noqa: RUF012 (pydantic copies it)
     learner: Learner = Learner()
     groups: list[Group] = []  # noqa: RUF012 (pydantic copies it)
     network: Annotated[Network, BeforeValidator(_as_network)] = Network()
@@ -117,14 +121,16 @@ class Scenario(Settings):
         """The settings of each group by name, ending with those of all other agents."""
         return {g.name: g.over(self.learner) for g in self.groups} | {OTHERS: self.learner}
 
+    @cached_property
     def profiles(self) -> list[Profile]:
         """`learners`, resolved for the tableaux."""
+        context = self.tableaux, self.classes, self.lifetime
         with setting("learner"):
-            others = self.learner.profile(self.tableaux, self.lifetime)
+            others = Profile(self.learner, *context)
         profiles = []
         for number, group in enumerate(self.groups):
             with setting(f"groups.{number}"):
-                profiles.append(group.over(self.learner).profile(self.tableaux, self.lifetime))
+                profiles.append(Profile(group.over(self.learner), *context))
         return [*profiles, others]
 
     def input_shares(self) -> Floats:
@@ -202,7 +208,13 @@ class Scenario(Settings):
             raise SettingError("groups", f"each group needs its own name, other than '{OTHERS}'")
         if sum(group.share or 0 for group in self.groups) > 1 + 1e-9:
             raise SettingError("groups", "the shares add up to more than 1")
-        self.profiles()
+        for name, members in self.classes.items():
+            with setting(f"classes.{name}"):
+                if name in self.tableaux.constraints:
+                    raise OtpopError("a constraint has this name already")
+                for member in members:
+                    self.tableaux.constraint_index(member)
+        _ = self.profiles
         return self
 
 

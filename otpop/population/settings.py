@@ -1,7 +1,6 @@
 """What every table of a scenario has in common: strict keys, and errors that name the key."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from pydantic import (
     WrapValidator,
 )
 
-from otpop.errors import LARGEST, OtpopError, SettingError, look_up, unknown
+from otpop.errors import LARGEST, OtpopError, SettingError, look_up, setting, unknown
 
 
 class Settings(BaseModel):
@@ -55,17 +54,6 @@ class Settings(BaseModel):
     def given(self) -> dict[str, Any]:
         """The settings that were given, with their values as they stand."""
         return {key: value for key, value in self if key in self.model_fields_set}
-
-
-@contextmanager
-def setting(key: str) -> Iterator[None]:
-    """Attribute any error to this key, or to the key within it that the error names."""
-    try:
-        yield
-    except SettingError as error:
-        raise SettingError(".".join(filter(None, (key, error.key))), error.problem) from None
-    except OtpopError as error:
-        raise SettingError(key, str(error)) from None
 
 
 def one_of(what: str, names: Mapping[str, Any] | tuple[str, ...]) -> BeforeValidator:
@@ -110,7 +98,5 @@ Amount = Annotated[Number, Field(ge=0)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=int(LARGEST)), BeforeValidator(_no_boolean)]
 Seed = Annotated[int, Field(ge=0, lt=2**63), BeforeValidator(_no_boolean)]
-ByConstraint = Annotated[
-    Number | list[Number] | dict[str, Number],
-    expecting("a number, a list of numbers, or a table of numbers by constraint"),
-]
+BY_CONSTRAINT = "a number, a list of numbers, or a table of numbers by constraint"
+ByConstraint = Annotated[Number | list[Number] | dict[str, Number], expecting(BY_CONSTRAINT)]

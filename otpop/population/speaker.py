@@ -1,10 +1,11 @@
 """The Mesa agent."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import mesa
 
 from otpop.arrays import Floats
+from otpop.grammar.grammar import Grammar
 from otpop.grammar.kernels import Kernel
 
 if TYPE_CHECKING:
@@ -55,6 +56,15 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
     def kernel(self) -> Kernel:
         """This agent's evaluation kernel."""
         return self.model.profiles[int(self.model.state.groups[self.row])].evaluator.kernel
+
+    @property
+    def grammar(self) -> Grammar:
+        """This agent's grammar as it stands, which can give its probabilities."""
+        evaluator = self.model.profiles[int(self.model.state.groups[self.row])].evaluator
+        settings: dict[str, Any] = {"noise": evaluator.noise}
+        if evaluator.temperature != 1:
+            settings["temperature"] = evaluator.temperature
+        return Grammar(self.model.spec.tableaux, self.kernel.name, self.ranking, **settings)
 
     @property
     def experience(self) -> int:

@@ -47,8 +47,9 @@ def _parse(text: str, folder: Path) -> Scenario:
         raise OtpopError("tables or lists are nested too deeply") from None
     if (version := data.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise OtpopError(f"format version {version} is not one that this otpop reads; upgrade it")
-    if isinstance(data.get("tableaux"), str):
-        data["tableaux"] = folder / Path(data["tableaux"]).expanduser()
+    for table, key in ((data, "tableaux"), (data.get("tableaux"), "file")):
+        if isinstance(table, dict) and isinstance(table.get(key), str):
+            table[key] = folder / Path(table[key]).expanduser()
     try:
         return Scenario(**data)
     except SettingError as error:

@@ -71,7 +71,8 @@ class Recorder:
         record = self._language(found, teachers) | {
             "generation": model.generation,
             "ranking": model.rankings,
-            "probability": found.probability,
+            **({"parse_probability": found.probability} if tableaux.has_hidden_structure else {}),
+            "probability": tableaux.form_totals(found.probability),
             "ranking_shift": ranking_shift(self._before, self._identified(speakers)),
             "shortfall": shortfall(
                 tableaux, self._teacher_shares, self.newborn, teachers, found.probability
@@ -117,7 +118,7 @@ class Recorder:
         panel = Speakers(*map(np.concatenate, zip(*self._waiting, strict=True)))
         found = self._panel_survey(panel, self.model.threads)
         measured = self._language(found, np.tile(self._teachers[self._panel[0]], (steps, 1)))
-        measured["probability"] = found.probability[:, self.tracked]
+        measured["probability"] = self.spec.tableaux.form_totals(found.probability)[:, self.tracked]
         curves = {k: v.reshape(steps, -1, *v.shape[1:]).mean(axis=1) for k, v in measured.items()}
         rankings = panel.rankings.reshape(steps, -1, panel.rankings.shape[-1])
         curves |= {"ranking_mean": rankings.mean(axis=1), "ranking_sd": rankings.std(axis=1)}
@@ -135,8 +136,9 @@ class Recorder:
 def _tracked_candidates(spec: Scenario) -> Ints:
     """One candidate for each of the inputs that are most used and most variable."""
     tableaux = spec.tableaux
-    variability = tableaux.totals(tableaux.observed * (1 - tableaux.observed))
+    heard = tableaux.form_totals(tableaux.observed)
+    variability = tableaux.totals(tableaux.observed * (1 - heard))
     interest = spec.input_shares() * (variability + 0.02) * (np.array(tableaux.sizes) > 1)
     chosen = np.sort(np.argsort(-interest, kind="stable")[:_TRACKED])
     rows = [np.arange(*tableaux.starts[t : t + 2]) for t in chosen]
-    return np.array([r[0] if len(r) == 2 else r[tableaux.observed[r].argmax()] for r in rows])
+    return np.array([r[0] if len(r) == 2 else r[heard[r].argmax()] for r in rows])

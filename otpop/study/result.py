@@ -24,7 +24,8 @@ _LANGUAGE = {
 VARIABLES: dict[str, tuple[tuple[str, ...], str]] = {
     "generation": (("generation",), "generation"),
     "ranking": ((*_EACH, "agent", "constraint"), "ranking value at the end of the generation"),
-    "probability": ((*_EACH, "candidate"), "mean probability of the candidate, given its input"),
+    "probability": ((*_EACH, "candidate"), "mean probability of the output, given its input"),
+    "parse_probability": ((*_EACH, "candidate"), "the same for each parse of an output"),
     **{name: (_EACH, meaning) for name, meaning in _LANGUAGE.items()},
     "ranking_shift": (_EACH, "Wasserstein distance from the previous generation's rankings"),
     "shortfall": (_EACH, "share of the way from a newborn to the teachers that was not learned"),
@@ -51,9 +52,12 @@ def constants(recorder: Recorder) -> xr.Dataset:
     agent = type(next(iter(model.agents)))
     return xr.Dataset(
         {
-            "observed": ("candidate", tableaux.observed),
+            "observed": ("candidate", tableaux.form_totals(tableaux.observed)),
             "input_share": ("candidate", spec.input_shares()[tableaux.tableau_of]),
-            "newborn_probability": (("replicate", "candidate"), recorder.newborn),
+            "newborn_probability": (
+                ("replicate", "candidate"),
+                tableaux.form_totals(recorder.newborn),
+            ),
             "group_of": (("replicate", "agent"), model.community.groups.astype(np.int32)),
             "edge_graph": ("edge", (ties.row // size).astype(np.int32)),
             "edge_speaker": ("edge", ties.col.astype(np.int32)),
@@ -68,7 +72,8 @@ def constants(recorder: Recorder) -> xr.Dataset:
             "constraint": list(tableaux.constraints),
             "candidate": np.arange(len(tableaux.candidates)),
             "input": ("candidate", np.array(tableaux.inputs, object)[tableaux.tableau_of]),
-            "output": ("candidate", np.array(tableaux.candidates, object)),
+            "output": ("candidate", np.array(tableaux.outputs, object)),
+            "parse": ("candidate", np.array(tableaux.candidates, object)),
             "tracked": recorder.tracked,
             "step": np.arange(spec.steps + 1),
             "utterances": ("step", np.arange(spec.steps + 1) * spec.utterances),

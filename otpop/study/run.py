@@ -85,11 +85,12 @@ class LiveRun:
             self._records.append(record)
 
     def languages(self, agents: Ints) -> Floats:
-        """The probability of each candidate for each of these agents of the first replicate."""
+        """The probability of each output for each of these agents of the first replicate."""
         state = self.model.state
         keys = derive(state.streams[agents], self.model.age)
         speakers = Speakers(state.rankings[agents], state.groups[agents], keys, np.ones(len(keys)))
-        return self._recorder.survey.languages(speakers, self.model.threads)
+        languages = self._recorder.survey.languages(speakers, self.model.threads)
+        return self.model.spec.tableaux.form_totals(languages)
 
     def result(self) -> xr.Dataset:
         """The finished generations, and then the living one as it stands."""

@@ -1,5 +1,7 @@
 """What a result shows, in a linguist's words."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 from scipy.special import stdtrit
@@ -21,6 +23,33 @@ def language_table(result: xr.Dataset) -> list[list[str]]:
             tracked.input.values, tracked.output.values, shares, strict=True
         )
     ]
+
+
+def ranking_table(result: xr.Dataset) -> list[list[str]]:
+    """The spread of the last generation's rankings, highest first."""
+    rankings = result.ranking.isel(generation=-1).values.reshape(-1, result.sizes["constraint"])
+    low, high = np.quantile(rankings, [0.05, 0.95], axis=0)
+    columns = np.array([rankings.mean(axis=0), rankings.std(axis=0), low, high]).T
+    return [["constraint", "mean", "sd", "5%", "95%"]] + [
+        [str(result.constraint.values[k]), *(f"{value:.3f}" for value in columns[k])]
+        for k in np.argsort(-columns[:, 0], kind="stable")
+    ]
+
+
+def digest(result: xr.Dataset) -> dict[str, Any]:
+    """Means over replicates: the last generation's rankings and language, and each measure."""
+    last, names = result.isel(generation=-1), result.constraint.values.tolist()
+    measures = [
+        str(name) for name in result.data_vars if result[name].dims == result.divergence.dims
+    ]
+    return {
+        "ranking": dict(zip(names, last.ranking.mean(("replicate", "agent")).values, strict=True)),
+        "ranking_sd": dict(
+            zip(names, last.ranking.std(("replicate", "agent")).values, strict=True)
+        ),
+        "observed": last.observed.values,
+        "probabilities": last.probability.mean("replicate").values,
+    } | {name: result[name].mean("replicate").values for name in measures}
 
 
 def summarise(result: xr.Dataset) -> dict[str, str]:
@@ -56,7 +85,7 @@ def _count(number: int, noun: str) -> str:
 
 def _population(spec: Scenario, generations: int) -> str:
     kinds = dict.fromkeys(
-        f"{p.evaluator.kernel.name}, {p.learning.rule.name}" for p in spec.profiles()
+        f"{p.evaluator.kernel.name}, {p.learning.rule.name}" for p in spec.profiles
     )
     graph = spec.network.graph if isinstance(spec.network.graph, str) else "given"
     heard = " and ".join(f"{source} ({share:.0%})" for source, share in spec.hearing if share)
@@ -86,8 +115,9 @@ def _change(result: xr.Dataset, spec: Scenario) -> str:
     decides, and if the language has moved toward a newborn's.
     """
     tableaux, shares = spec.tableaux, spec.input_shares()
-    first, last = (result.probability.isel(generation=g).values for g in (0, -1))
-    newborn = result.newborn_probability.values
+    parses = np.bincount(tableaux.form_of)[tableaux.form_of]
+    first, last = (result.probability.isel(generation=g).values / parses for g in (0, -1))
+    newborn = result.newborn_probability.values / parses
     change = distance(tableaux, shares, first, last).mean()
     start, end = (distance(tableaux, shares, each, newborn).mean() for each in (first, last))
     lags = result.shortfall.values[:, 1:].ravel()

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 from support import (
+    EXAMPLE_4,
     agrees,
     final_rankings,
     learners,
-    make_tableaux,
     shares_agree,
     sigmoid,
     theta,
@@ -19,8 +19,6 @@ from support import (
 )
 
 import otpop
-
-EXAMPLE_4 = make_tableaux([[[4, 0], [2, 1], [1, 2]]], [[0.2, 0.3, 0.5]])
 
 
 def test_two_candidates_have_the_exact_stationary_law():

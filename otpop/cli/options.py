@@ -1,0 +1,38 @@
+"""Arguments that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated, overload
+
+import typer
+
+from otpop.errors import OtpopError
+
+TableauFile = Annotated[Path, typer.Argument(metavar="FILE", help="A tableau file.")]
+Rewards = Annotated[
+    bool,
+    typer.Option(
+        "--rewards", help="Do not flip a table whose violations are all written negative."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="For whatever is random.")]
+Numbers = float | list[float] | dict[str, float]
+
+
+@overload
+def numbers(option: str, text: str) -> Numbers: ...
+@overload
+def numbers(option: str, text: None) -> None: ...
+def numbers(option: str, text: str | None) -> Numbers | None:
+    """One number, a list such as `1,2.5`, or values by constraint such as `Max=1,Dep=2.5`."""
+    if text is None:
+        return None
+    try:
+        if "=" in text:  # a name may hold commas, so each value ends its entry
+            entries = re.findall(r"(.+?)=([^=,]+)(?:,|$)", text)
+            return {name.strip(): float(value) for name, value in entries}
+        values = [float(part) for part in text.replace("−", "-").split(",")]
+    except ValueError:
+        raise OtpopError(f"{option} takes numbers parted by commas, but it got '{text}'") from None
+    return values if len(values) > 1 else values[0]

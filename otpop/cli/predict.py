@@ -1,0 +1,65 @@
+"""`otpop predict`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import otpop
+from otpop.cli.options import AsJson, Rewards, Seed, TableauFile, numbers
+from otpop.cli.output import complain, print_json, print_table, print_topics
+
+if TYPE_CHECKING:
+    from otpop.arrays import Floats
+
+
+def predict(
+    file: TableauFile,
+    ranking: Annotated[str, typer.Option(help="V1,V2,… in the file's order, or NAME=V,…")],
+    kernel: Annotated[str, typer.Option(help="maxent, stochastic-ot, noisy-hg, ot, …")] = "maxent",
+    noise: Annotated[str | None, typer.Option(help="One sd, or one for each constraint.")] = None,
+    temperature: Annotated[float | None, typer.Option(help="Divides MaxEnt's weights.")] = None,
+    interpret: Annotated[
+        str | None, typer.Option(metavar="OUTPUT", help="Give P(input | OUTPUT) instead.")
+    ] = None,
+    draws: Annotated[int, typer.Option(help="For each tableau with no exact method.")] = 100_000,
+    seed: Seed = 1,
+    rewards: Rewards = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give each candidate's probability under a ranking."""
+    tableaux = otpop.read_tableaux(file, rewards=rewards)
+    for note in tableaux.notes:
+        complain(note)
+    values = numbers("--ranking", ranking)
+    grammar = otpop.Grammar(
+        tableaux,
+        kernel,
+        [values] if isinstance(values, float) else values,
+        noise=numbers("--noise", noise),
+        temperature=temperature,
+    )
+    if interpret is not None:
+        meanings = grammar.interpret(interpret, draws=draws, seed=seed)
+        rows = [["input", "probability"], *([name, f"{p:.6f}"] for name, p in meanings.items())]
+        return print_json({"interpretation": meanings}) if as_json else print_table(rows)
+    prediction = grammar.predict(draws=draws, seed=seed)
+    if as_json:
+        return print_json(vars(prediction))
+    errors = {} if prediction.exact else {"standard error": prediction.standard_errors}
+    print_candidates(tableaux, {"probability": prediction.probabilities} | errors)
+    sampled = f"Sampled with {draws:,} draws where no exact method applies."
+    return print_topics({"Method": "Exact." if prediction.exact else sampled})
+
+
+def print_candidates(tableaux: "otpop.Tableaux", columns: Mapping[str, "Floats"]) -> None:
+    """Print a line for each candidate, with its observed share and then these columns."""
+    labels = {
+        "input": [tableaux.inputs[t] for t in tableaux.tableau_of],
+        **({"output": list(tableaux.overt)} if tableaux.overt else {}),
+        "candidate": list(tableaux.candidates),
+    }
+    if tableaux.frequencies.any():
+        columns = {"observed": tableaux.form_totals(tableaux.observed), **columns}
+    texts = labels | {name: [f"{value:.6f}" for value in each] for name, each in columns.items()}
+    print_table([list(texts), *zip(*texts.values(), strict=True)], labels=len(labels))

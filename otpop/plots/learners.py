@@ -1,0 +1,39 @@
+"""The figure of independent learners: how they learn, where they end, and how well they fit."""
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+
+from otpop.plots.convergence import Course, draw_divergence, draw_rankings
+from otpop.plots.style import COLOURS, GREY, finish, label, panels
+
+_NAMED = 20  # constraints; with more, only the highest and lowest are shown
+
+
+def learners(result: xr.Dataset) -> Figure:
+    """The first generation's learning curves, final rankings, and predicted against observed."""
+    result = result.isel(generation=[0])
+    figure, (curve, paths, fit, spread) = panels(2, 2, width=6, height=3.8)
+    draw_divergence(curve, Course(result, stepwise=True))
+    draw_rankings(paths, Course(result, stepwise=True))
+
+    heard = result.input_share.values > 0
+    use = result.input_share.values[heard]
+    predicted = result.probability.mean(("replicate", "generation")).values[heard]
+    fit.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+    sizes = 8 + 50 * use / use.max()
+    fit.scatter(result.observed[heard], predicted, sizes, COLOURS[0], alpha=0.5, linewidths=0)
+    fit.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    finish(fit, "Outputs (area: use of the input)", "observed share", "mean predicted probability")
+
+    rankings = result.ranking.values.reshape(-1, result.sizes["constraint"])
+    order = np.argsort(rankings.mean(axis=0))
+    shown = np.delete(order, np.s_[_NAMED // 2 : max(_NAMED // 2, len(order) - _NAMED // 2)])
+    low, middle, high = np.quantile(rankings[:, shown], [0.05, 0.5, 0.95], axis=0)
+    spread.hlines(range(len(shown)), low, high, COLOURS[5], linewidth=3)
+    spread.plot(middle, range(len(shown)), "o", color=COLOURS[0], markersize=4)
+    names = map(label, result.constraint.values[shown])
+    spread.set_yticks(range(len(shown)), list(names), fontsize=8)
+    part = f", {len(shown)} of {len(order)}" * (len(shown) < len(order))
+    finish(spread, f"Final rankings{part}", "median, and the range of 90% of learners", "")
+    return figure

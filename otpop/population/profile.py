@@ -1,0 +1,164 @@
+"""A learner's settings, resolved for some tableaux into what the engine needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from otpop.arrays import Floats
+from otpop.engine.grammars import Hearer, Parsing
+from otpop.errors import OtpopError, SettingError, setting
+from otpop.grammar import decisions
+from otpop.grammar.kernels import Evaluator
+from otpop.grammar.tableaux import Tableaux
+from otpop.learning.adjustment import Learning
+from otpop.learning.domains import DOMAINS, AtFloor, top_down
+from otpop.learning.plasticity import Schedule
+from otpop.learning.rules import RULES, symmetric
+from otpop.population.learner import Distribution, Learner, Plasticity
+from otpop.theory.fitting import fit
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A newborn's ranking: `base`, plus `scale` times a standard normal or uniform draw."""
+
+    base: Floats
+    scale: Floats
+    normal: bool = False
+
+    def at(self, chances: Any) -> Floats:
+        """The rankings at these quantiles."""
+        return np.asarray(self.base + self.scale * (ndtri(chances) if self.normal else chances))
+
+
+class Profile:
+    """How one group evaluates, starts, learns and hears, given a life of `lifetime` tokens."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        tableaux: Tableaux,
+        classes: Mapping[str, Sequence[str]],
+        lifetime: int,
+    ) -> None:
+        self._tableaux, self._classes = tableaux, classes
+        learner = Learner(**learner.given() | learner.defaults(tableaux))
+        with setting("noise"):
+            noise = self._spelt_out(learner.noise)
+        self.evaluator = Evaluator.of(tableaux, learner.kernel, noise, learner.temperature)
+        with setting("initial"):
+            self.start = self._start(learner)
+        self.learning = self._learning(learner, lifetime)
+        self.hearer = self._hearer(learner)
+        self._check_start()
+
+    def _members(self, name: str) -> list[int]:
+        """The constraints of a class, or the one constraint of that name."""
+        return list(map(self._tableaux.constraint_index, self._classes.get(name, [name])))
+
+    def _spelt_out(self, values: Any) -> Any:
+        """Replace each class in a table by its members; a constraint's own entry prevails."""
+        if not isinstance(values, dict):
+            return values
+        names = sorted(values, key=lambda name: name not in self._classes)
+        return {self._tableaux.constraints[k]: values[n] for n in names for k in self._members(n)}
+
+    def _vector(self, values: Any, default: float | None = None) -> Floats:
+        return self._tableaux.by_constraint(self._spelt_out(values), default)
+
+    def _start(self, learner: Learner) -> Start:
+        initial, none = learner.initial, self._vector(0)
+        if initial == "fit":
+            if not self.evaluator.is_plain_maxent:
+                raise OtpopError("a fit gives weights for the maxent kernel, without noise")
+            domain = "free" if learner.domain == "free" else "nonnegative"
+            weights = fit(self._tableaux, domain=domain).weights
+            return Start(weights * self.evaluator.temperature, none)
+        if not isinstance(initial, Distribution):
+            return Start(self._vector(initial, self.evaluator.kernel.initial), none)
+        normal = initial.distribution == "normal"
+        base, other = map(self._vector, initial.parameters)
+        if ((scale := other if normal else other - base) < 0).any():
+            raise OtpopError(
+                "'sd' cannot be negative" if normal else "'high' cannot be below 'low'"
+            )
+        return Start(base, scale, normal)
+
+    def _learning(self, learner: Learner, lifetime: int) -> Learning:
+        kernel, names = self.evaluator.kernel, self._tableaux.constraints
+        rule, domain = RULES[str(learner.rule)], DOMAINS[str(learner.domain)]
+        plasticity = learner.plasticity
+        timed = isinstance(plasticity, Plasticity)
+        with setting("constraint_plasticity"):
+            if ((factors := self._vector(learner.constraint_plasticity, 1)) < 0).any():
+                raise OtpopError("cannot be negative")
+        with setting("frozen"):
+            frozen = np.isin(
+                range(len(names)), [k for n in learner.frozen for k in self._members(n)]
+            )
+        with setting("dominance"):
+            pairs = [
+                (higher, lower)
+                for above, below in learner.dominance
+                for higher in self._members(above)
+                for lower in self._members(below)
+            ]
+            dominance = top_down(pairs, names)
+        prior, decay = np.maximum(self.start.at(0.5), domain.floor), self._vector(0)
+        if learner.prior:
+            with setting("prior"):
+                if learner.prior.mean is not None:
+                    prior = self._vector(learner.prior.mean, kernel.initial)
+                decay = self._vector(learner.prior.decay, 0)
+                if (decay < 0).any() or (prior < domain.floor).any():
+                    raise OtpopError(
+                        "the decay cannot be negative, nor the mean outside the domain"
+                    )
+        # Praat recentres this kernel. It changes no probability unless something else is anchored.
+        anchored = frozen.any() or decay.any() or domain.floor > -np.inf
+        return Learning(
+            rule=rule,
+            counts=kernel.weighted if rule.counts is None else rule.counts,
+            schedule=plasticity.resolve(lifetime) if timed else Schedule(plasticity),
+            spreading=learner.spreading,
+            factors=factors,
+            frozen=frozen,
+            domain=domain,
+            dominance=dominance,
+            margin=learner.margin,
+            prior=prior,
+            decay=decay,
+            centred=kernel.name == "exponential-hg" and rule.update is symmetric and not anchored,
+        )
+
+    def _hearer(self, learner: Learner) -> Hearer:
+        tableaux, parsing = self._tableaux, Parsing[str(learner.parsing).upper()]
+        if parsing and not tableaux.has_hidden_structure:
+            raise SettingError("parsing", "these tableaux have no hidden structure to parse")
+        if learner.hearer != "informed" and len(set(tableaux.outputs)) > tableaux.form_of.max():
+            raise SettingError("hearer", "no two inputs share an output, so none can be mistaken")
+        if parsing == Parsing.EXPECTED and self.evaluator.is_categorical:
+            raise SettingError("parsing", 'a grammar that never varies needs parsing = "robust"')
+        if (
+            parsing
+            and self.evaluator.kernel.decide is decisions.gibbs
+            and not self.evaluator.noise.any()
+        ):
+            parsing = Parsing.ROBUST  # which then samples the same conditional, in one try
+        return Hearer(parsing, learner.hearer == "inferring", learner.hearer == "bidirectional")
+
+    def _check_start(self) -> None:
+        """Refuse a start that is outside the domain, or from which nothing can be learned."""
+        start, learning = self.start, self.learning
+        if (start.base < learning.domain.floor).any():
+            raise SettingError("initial", 'a value is negative; for that, set domain = "free"')
+        stuck = not learning.rule.promotes or learning.domain.at_floor == AtFloor.CANCEL
+        if stuck and (start.base + start.scale == learning.domain.floor).all():
+            raise SettingError("initial", "this rule and domain can never leave 0; start higher")
+        for higher, lower in learning.dominance:
+            reversed_ = start.base[higher] - learning.margin <= start.base[lower]
+            if reversed_ and learning.frozen[[higher, lower]].all():
+                raise SettingError("dominance", "a frozen pair of constraints starts the other way")

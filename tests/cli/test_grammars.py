@@ -1,0 +1,45 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+def test_predict(otpop_command):
+    command = ("predict", "codas.csv", "--kernel", "stochastic-ot", "--noise", "1")
+    for ranking in ("--ranking=-1,0", "--ranking=Max=0,NoCoda=-1"):
+        report = json.loads(otpop_command(*command, ranking, "--json")[1])
+        assert report["probabilities"] == pytest.approx([0.7602499389, 0.2397500611])
+    assert "0.760250" in otpop_command(*command, ranking)[1]
+    assert "standard error" in otpop_command(*command, ranking, "--kernel", "linear-ot")[1]
+    assert "1.000000" in otpop_command(*command, ranking, "--interpret", "pa")[1]
+
+
+@pytest.mark.parametrize(
+    ("ranking", "message"),
+    [("1", "got 1 values for 2"), ("1,x", "takes numbers"), ("1,nan", "finite")],
+)
+def test_predict_refuses_a_bad_ranking(otpop_command, ranking, message):
+    status, _, err = otpop_command("predict", "codas.csv", "--ranking", ranking)
+    assert (status, message in err) == (1, True)
+
+
+def test_fit(otpop_command):
+    command = ("fit", "codas.csv", "--without", "Max", "--folds", "4")
+    report = json.loads(otpop_command(*command, "--json")[1])
+    assert report["probabilities"] == pytest.approx([0.75, 0.25])
+    assert report["log_likelihood"] == pytest.approx(30 * np.log(0.75) + 10 * np.log(0.25))
+    assert report["ranking"]["Max"] - report["ranking"]["NoCoda"] == pytest.approx(np.log(3))
+    assert report["standard_errors"] == {"NoCoda": None, "Max": None}
+    assert report["likelihood_ratio"]["chi_squared"] == pytest.approx(10.465, abs=1e-3)
+    assert sum(report["held_out_log_likelihoods"]) <= report["log_likelihood"]
+    assert "only 1 combinations of the 2 weights" in otpop_command(*command, "--candidates")[1]
+
+
+def test_learn(otpop_command):
+    command = ("learn", "codas.csv", "--kernel", "stochastic-ot", "--tokens", "5000")
+    report = json.loads(otpop_command(*command, "--json")[1])
+    assert report["probabilities"] == pytest.approx([0.75, 0.25], abs=4.5 * 0.1 / 100**0.5)
+    assert report["ranking"]["Max"] > 100 > report["ranking"]["NoCoda"]
+    assert Path(report["figure"]).stat().st_size
+    assert "95%" in otpop_command(*command)[1]
