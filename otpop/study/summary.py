@@ -92,7 +92,7 @@ def _population(spec: Scenario, generations: int) -> str:
     replicates = f" in each of {spec.replicates:,} replicates" if spec.replicates > 1 else ""
     planned = f" of {spec.generation_count} planned" if generations < spec.generation_count else ""
     return (
-        f"{_count(spec.size, 'learner')} ({'; '.join(kinds)}) on a {graph} graph{replicates}, for "
+        f"{_count(spec.size, 'learner')} ({'; '.join(kinds)}) on the {graph} graph{replicates}, for "
         f"{_count(generations, 'generation')}{planned}. Each hears "
         f"{_count(spec.lifetime, 'token')} from {heard}. Seed {spec.seed}."
     )

@@ -43,7 +43,7 @@ def test_a_bundled_scenario_runs_by_name_with_another_graph(otpop_command):
         "run", "genitive", "--set", "steps=1", "--set", "network.graph=cycle"
     )
     assert status == 0
-    assert "200 learners (maxent, jaeger) on a cycle graph" in out
+    assert "200 learners (maxent, jaeger) on the cycle graph" in out
 
 
 @pytest.mark.parametrize(
