@@ -1,10 +1,14 @@
 from . import plots as plots
 from .errors import OtpopError as OtpopError
 from .formats import read_tableaux as read_tableaux
+from .grammar.generator import Generator as Generator
 from .grammar.grammar import Grammar as Grammar
+from .grammar.grammar import chain as chain
 from .grammar.kernels import register_kernel as register_kernel
 from .grammar.tableaux import Tableaux as Tableaux
 from .learning.rules import register_rule as register_rule
+from .learning.unbounded import learn_unbounded as learn_unbounded
+from .measures.cumulativity import cumulativity as cumulativity
 from .population.model import Population as Population
 from .population.scenario import Scenario as Scenario
 from .population.speaker import Speaker as Speaker
@@ -15,7 +19,11 @@ from .study.run import LiveRun as LiveRun
 from .study.run import run as run
 from .study.storage import open_result as open_result
 from .study.summary import summarise as summarise
+from .study.verdict import verdict as verdict
 from .theory.comparison import cross_validate as cross_validate
 from .theory.comparison import likelihood_ratio as likelihood_ratio
+from .theory.diagnosis import diagnose as diagnose
 from .theory.fitting import Fit as Fit
 from .theory.fitting import fit as fit
+from .theory.grid import GridLaw as GridLaw
+from .theory.potential import Theory as Theory

@@ -15,6 +15,11 @@ LIMITS = {
     "ranking values (agents × constraints)": 500_000_000,
     "edges over all replicates": 100_000_000,
     "recorded steps (generations × steps)": 10_000_000,
+    "pairs of rival candidates in a noisy channel": 50_000_000,
+    "generated candidates for an input": 20_000,
+    "generated candidates": 1_000_000,
+    "grid points × moves": 2_000_000,
+    "agents in a predicted variance": 2_000,
     "bytes of result held in memory (save it to a file instead)": 8_000_000_000,
 }
 #: No violation, ranking value or plasticity is larger, so no sum of their products overflows.

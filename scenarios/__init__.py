@@ -1,1 +1,4 @@
-"""Runnable studies, one a script. Each sets `scenario`, and `otpop run NAME` runs it."""
+"""Runnable studies, one a script; `otpop run NAME` runs one.
+
+Each sets `scenario`, and may define `conclude(result)`, which gives its figure and its finding.
+"""

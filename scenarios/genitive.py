@@ -12,6 +12,9 @@ the weights give 85.4% and 7.7%.
 import itertools
 import math
 
+from matplotlib.figure import Figure
+from xarray import Dataset
+
 import otpop
 
 CONSTRUCTIONS = {"s-genitive": "+prenom", "of-genitive": "-prenom"}
@@ -46,7 +49,17 @@ scenario = otpop.Scenario(
     hearing={"elders": 0.8, "peers": 0.2},
 )
 
+
+def conclude(result: Dataset) -> tuple[Figure, str]:
+    """How far the s-genitive has moved from the corpus."""
+    gaps = abs(result.probability.mean("replicate") - result.observed).max("candidate")
+    return otpop.plots.convergence(result), (
+        f"No input's rate of the s-genitive is more than {gaps[0].item():.1%} from the corpus in "
+        f"generation 1, or {gaps[-1].item():.1%} in the last."
+    )
+
+
 if __name__ == "__main__":
-    result = otpop.run(scenario)
-    print(*otpop.summarise(result).values(), sep="\n")
-    otpop.plots.convergence(result).savefig("genitive-convergence.png")
+    figure, finding = conclude(otpop.run(scenario))
+    figure.savefig("genitive.svg")
+    print(finding)

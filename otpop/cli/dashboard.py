@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from otpop.cli.scenarios import SCENARIO_HELP, Changes, find_scenario
+from otpop.cli.scenarios import SCENARIO_HELP, Changes, find_study
 
 
 def dashboard(
@@ -15,5 +15,5 @@ def dashboard(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Watch a live population in the browser."""
-    spec = find_scenario(scenario, changes)
+    spec = find_study(scenario, changes).scenario
     import_module("otpop.dashboards.server").serve(spec, port, browser)

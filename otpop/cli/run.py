@@ -2,16 +2,17 @@
 
 import itertools
 import signal
-from collections.abc import Callable
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import otpop
 from otpop.cli.options import AsJson, Rewards, Seed, TableauFile
 from otpop.cli.output import complain, print_json, print_table, print_topics, progress_bar
-from otpop.cli.scenarios import SCENARIO_HELP, Changes, changed, find_scenario
+from otpop.cli.scenarios import SCENARIO_HELP, Changes, changed, find_study
 from otpop.errors import OtpopError
 
 if TYPE_CHECKING:
@@ -29,16 +30,24 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the files 
 def run(
     scenario: Annotated[str, typer.Argument(help=SCENARIO_HELP)],
     changes: Changes = None,
+    figure: Annotated[
+        Literal["convergence", "cumulativity"] | None,
+        typer.Option(help="By default the script's own, or else convergence."),
+    ] = None,
     threads: Threads = None,
     out: Out = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Simulate a population, and save the result and a figure."""
-    spec = find_scenario(scenario, changes)
+    spec, conclude = find_study(scenario, changes)
     out = _result_path(out, Path(scenario).stem, overwrite)
     result = _simulate(spec, out, overwrite, threads)
-    _report(result, out, otpop.plots.convergence, as_json)
+    with redirect_stdout(sys.stderr):
+        drawn, finding = conclude(result) if conclude else (None, "")
+    if figure or not drawn:
+        drawn = getattr(otpop.plots, figure or "convergence")(result)
+    _report(result, out, drawn, finding, as_json)
 
 
 def learn(
@@ -73,7 +82,7 @@ def learn(
     result = _simulate(changed(spec, changes), out, overwrite, threads)
     if not as_json:
         print_table(ranking_table(result))
-    _report(result, out, otpop.plots.learners, as_json)
+    _report(result, out, otpop.plots.learners(result), "", as_json)
 
 
 def _simulate(spec: "otpop.Scenario", out: Path, overwrite: bool, threads: int | None) -> "Dataset":
@@ -95,14 +104,12 @@ def _simulate(spec: "otpop.Scenario", out: Path, overwrite: bool, threads: int |
         raise typer.Exit(130) from None
 
 
-def _report(
-    result: "Dataset", out: Path, plot: Callable[["Dataset"], "Figure"], as_json: bool
-) -> None:
+def _report(result: "Dataset", out: Path, drawn: "Figure", finding: str, as_json: bool) -> None:
     from otpop.study.summary import digest, language_table
 
     figure = out.with_suffix(".png")
-    plot(result).savefig(figure, dpi=130)
-    summary = otpop.summarise(result)
+    drawn.savefig(figure, dpi=130)
+    summary = otpop.summarise(result) | ({"Finding": finding} if finding else {})
     if as_json:
         print_json({"result": str(out), "figure": str(figure), "summary": summary} | digest(result))
     else:

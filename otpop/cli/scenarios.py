@@ -5,10 +5,11 @@ import runpy
 import sys
 import tomllib
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -25,20 +26,27 @@ Changes = Annotated[
 ]
 
 
-def find_scenario(name: str, changes: list[str] | None = None) -> "Scenario":
-    """The scenario that a command-line argument names, with any changes made."""
+class Study(NamedTuple):
+    """A scenario, and its script's function from a result to a figure and a finding, if any."""
+
+    scenario: "Scenario"
+    conclude: Callable[[Any], tuple[Any, str]] | None = None
+
+
+def find_study(name: str, changes: list[str] | None = None) -> Study:
+    """The study that a command-line argument names, with any changes made."""
     path = Path(name)
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
         folder = import_module("otpop.scenarios").__path__
         bundled = {module.name.replace("_", "-"): module for module in pkgutil.iter_modules(folder)}
         if (module := bundled.get(name.casefold().replace("_", "-"))) is None:
             raise OtpopError(f"no such file, and {unknown('bundled scenario', name, bundled)}")
-        scenario: Scenario = import_module(f"otpop.scenarios.{module.name}").scenario
+        script = vars(import_module(f"otpop.scenarios.{module.name}"))
     elif path.suffix.casefold() == ".py" and path.is_file():
-        scenario = _run_script(path)
+        script = _run_script(path)
     else:
-        scenario = otpop.load_scenario(path)
-    return changed(scenario, changes)
+        script = {"scenario": otpop.load_scenario(path)}
+    return Study(changed(script["scenario"], changes), script.get("conclude"))
 
 
 def changed(scenario: "Scenario", changes: list[str] | None) -> "Scenario":
@@ -46,19 +54,19 @@ def changed(scenario: "Scenario", changes: list[str] | None) -> "Scenario":
     return scenario.replace(dict(map(_change, changes))) if changes else scenario
 
 
-def _run_script(path: Path) -> "Scenario":
+def _run_script(path: Path) -> dict[str, Any]:
     sys.path.insert(0, str(path.resolve().parent))
     try:
         with redirect_stdout(sys.stderr):
-            scenario = runpy.run_path(str(path)).get("scenario")
+            script = runpy.run_path(str(path))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
         kind = "" if isinstance(error, OtpopError) else f"{type(error).__name__}: "
         raise OtpopError(f"{path}{''.join(lines[-1:])}: {kind}{error}") from None
-    if not isinstance(scenario, otpop.Scenario):
+    if not isinstance(script.get("scenario"), otpop.Scenario):
         raise OtpopError(f"{path}: a script must set `scenario = otpop.Scenario(...)`")
-    return scenario
+    return script
 
 
 def _change(text: str) -> tuple[str, Any]:

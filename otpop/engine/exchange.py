@@ -17,7 +17,9 @@ from otpop.jit.streams import Key, branch, uniform
 
 TEAM = 16  # listeners who learn side by side, so that the processor overlaps their work
 CORPUS, ELDER, PEER = range(3)
-_SOURCE, _SPEAKER, _INPUT, _SPEECH, TRIAL, SPREAD = range(6)  # the branches of an exchange's key
+_SOURCE, _SPEAKER, _INPUT, _SPEECH, _CHANNEL, TRIAL, SPREAD = range(
+    7
+)  # the branches of an exchange's key
 
 
 class Sources(NamedTuple):
@@ -26,6 +28,7 @@ class Sources(NamedTuple):
     corpus_share: float
     frozen_share: float  # of the corpus and the elders together
     corpus: Lottery
+    channel: Lottery  # an urn for each token, of what it is heard as; one urn if it is clear
     inputs: Lottery
     elders: Lottery
     peers: Lottery
@@ -80,6 +83,14 @@ def attend(sources: Sources, listener: Any, key: Key) -> tuple[int, Any, Any]:
     if chance < sources.frozen_share:
         return ELDER, first + draw(sources.elders, urn, branch(key, _SPEAKER)), contest
     return PEER, first + draw(sources.peers, urn, branch(key, _SPEAKER)), contest
+
+
+@jitable
+def transmit(sources: Sources, token: Any, key: Key) -> Any:
+    """What an agent's token is heard as."""
+    if len(sources.channel.starts) > 2:
+        return draw(sources.channel, token, branch(key, _CHANNEL))
+    return token
 
 
 @jitable

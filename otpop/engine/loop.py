@@ -67,7 +67,8 @@ def _listen(
     if source == CORPUS:
         return drawn
     ranking = (state.elders if source == ELDER else state.rankings)[speaker]
-    return exchange.speak(decide, grammars, state.groups[speaker], ranking, drawn, key, scratch)
+    token = exchange.speak(decide, grammars, state.groups[speaker], ranking, drawn, key, scratch)
+    return exchange.transmit(sources, token, key)
 
 
 @functools.cache
@@ -174,6 +175,12 @@ def attend(sources: Sources, state: State, listener: int) -> tuple[int, int, int
     key = next_key(state, listener)
     source, speaker, drawn = exchange.attend(sources, listener, key)
     return source, speaker, drawn, key
+
+
+@compiled
+def transmit(sources: Sources, token: int, key: Key) -> Any:
+    """`exchange.transmit`, for Python."""
+    return exchange.transmit(sources, token, key)
 
 
 @compiled

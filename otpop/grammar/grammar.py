@@ -1,6 +1,8 @@
 """One speaker's grammar: tableaux, a kernel and a ranking."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,3 +79,22 @@ class Grammar:
         languages = Languages(distinct, self.evaluator, _EFFORT, draws)
         probabilities, variances = languages(self.ranking[None], derive(seed))
         return Prediction(probabilities[0, twin], np.sqrt(variances[0, twin]), languages.exact)
+
+
+def chain(inputs: Mapping[str, float], *modules: Grammar) -> dict[str, float]:
+    """Pass inputs through grammars, each one's outputs being the next one's inputs.
+
+    Gives the frequency of each final output, which can be a scenario's `inputs` for a further
+    module. For P(output | input), give that input alone the frequency 1.
+    """
+    for module in modules:
+        tableaux, outputs = module.tableaux, dict[str, float]()
+        copies = Counter(tableaux.inputs)
+        if missing := [name for name, share in inputs.items() if share and name not in copies]:
+            raise OtpopError(unknown("input", missing[0], tableaux.inputs))
+        shares = np.array([inputs.get(name, 0) / copies[name] for name in tableaux.inputs])
+        joint = shares[tableaux.tableau_of] * module.probabilities()
+        for output, share in zip(tableaux.outputs, joint.tolist(), strict=True):
+            outputs[output] = outputs.get(output, 0) + share
+        inputs = outputs
+    return dict(inputs)

@@ -108,7 +108,7 @@ def _averager(functions: tuple[Function, ...]) -> Function:
             for contest in chosen:
                 first = contests.spans[contest].row
                 for draw in range(draws):
-                    key = branch(branch(keys[row], contest), draw)
+                    key = branch(keys[row], draw)  # tableaux share noise, to compare sharply
                     size = evaluate(
                         decide, contests, contest, voices, 0, rankings[row], key, values, odds
                     )

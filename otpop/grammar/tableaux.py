@@ -23,7 +23,8 @@ class Tableaux:
 
     Tableau `t` has the input `inputs[t]` and the next `sizes[t]` rows. Inputs and candidates may
     share labels; constraints may not. If `overt` gives what is heard of each candidate, those of
-    one tableau that sound alike are parses of one form. `notes` say what a reader assumed.
+    one tableau that sound alike are parses of one form. Tableaux cut from an infinite generator
+    are right only for weights from `floor` up. `notes` say what a reader assumed.
     """
 
     constraints: tuple[str, ...]
@@ -34,6 +35,7 @@ class Tableaux:
     violations: Floats
     overt: tuple[str, ...] = ()
     abbreviations: tuple[str, ...] = ()
+    floor: tuple[float, ...] = ()
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -48,8 +50,8 @@ class Tableaux:
             raise OtpopError("sizes must give each input its number of candidates")
         if self.violations.shape != (rows, columns) or self.frequencies.shape != (rows,):
             raise OtpopError(f"each candidate needs one frequency and {columns} violation counts")
-        if len(self.abbreviations) not in (0, columns):
-            raise OtpopError("give every constraint an abbreviation, or none")
+        if {len(self.abbreviations), len(self.floor)} - {0, columns}:
+            raise OtpopError("give every constraint an abbreviation and a floor, or none")
         if len(self.overt) not in (0, rows):
             raise OtpopError("give every candidate an overt form, or none")
         if (self.frequencies < 0).any():
@@ -95,6 +97,7 @@ class Tableaux:
             self,
             constraints=tuple(itertools.compress(self.constraints, kept)),
             abbreviations=tuple(itertools.compress(self.abbreviations, kept)),
+            floor=tuple(itertools.compress(self.floor, kept)),
             violations=self.violations[:, kept],
         )
 
@@ -225,6 +228,8 @@ def _frozen(field: str, value: Any) -> Any:
         array = _numbers(field, value)
         array.flags.writeable = False
         return array
+    if field == "floor":
+        return tuple(_numbers(field, value).tolist())
     if field == "sizes":
         return tuple(map(int, value))
     return tuple(unicodedata.normalize("NFC", str(label)) for label in value)

@@ -10,13 +10,13 @@ from otpop.arrays import Bools, Floats, Ints, Records, indices, offsets, records
 from otpop.grammar.evaluation import Contests, stride
 from otpop.jit.compiler import Function, jitable, window
 from otpop.jit.streams import Key, normal
-from otpop.learning.domains import Domain, commit, enforce
+from otpop.learning.domains import AtFloor, commit, enforce
 from otpop.learning.plasticity import Schedule, plasticity_at
 from otpop.learning.rules import Rule
 
 _HABIT = np.dtype(
     [(field.name, field.type) for field in fields(Schedule)]
-    + [(name, float) for name in ("floor", "spreading", "margin")]
+    + [(name, float) for name in ("spreading", "margin")]
     + [(name, int) for name in ("update", "at_floor", "first_pair", "pairs")]
     + [(name, bool) for name in ("counts", "centred", "decays", "only_clips")],
     align=True,
@@ -33,7 +33,8 @@ class Learning:
     spreading: float  # the standard deviation of each update's step, relative to the plasticity
     factors: Floats  # of the plasticity
     frozen: Bools
-    domain: Domain
+    floor: Floats
+    at_floor: AtFloor
     dominance: list[tuple[int, int]]  # from the top down
     margin: float
     prior: Floats
@@ -46,6 +47,7 @@ class Habits(NamedTuple):
 
     settings: Records
     factors: Floats
+    floor: Floats
     frozen: Bools
     prior: Floats
     decay: Floats
@@ -59,19 +61,19 @@ def pack_habits(groups: Sequence[Learning]) -> tuple[tuple[Function, ...], Habit
     settings = [
         vars(group)
         | asdict(group.schedule)
-        | group.domain._asdict()
         | {
             "update": updates.index(group.rule.update),
             "first_pair": first_pair,
             "pairs": len(group.dominance),
             "decays": group.decay.any(),
-            "only_clips": not (group.domain.at_floor or group.frozen.any()),
+            "only_clips": not (group.at_floor or group.frozen.any()),
         }
         for group, first_pair in zip(groups, first_pairs, strict=False)
     ]
     return updates, Habits(
         records(settings, _HABIT),
         np.array([group.factors for group in groups]),
+        np.array([group.floor for group in groups]),
         np.array([group.frozen for group in groups]),
         np.array([group.prior for group in groups]),
         np.array([group.decay * ~group.frozen for group in groups]),
@@ -112,9 +114,9 @@ def adjust(
     update(habit.update, moved, difference, plasticity, window(values, 0, width))
     if habit.only_clips:
         for place in range(width):
-            ranking[active[place]] = max(moved[place], habit.floor)
+            ranking[active[place]] = max(moved[place], habits.floor[group, active[place]])
     else:
-        commit(moved, active, habit, habits.frozen[group], ranking)
+        commit(moved, active, habit.at_floor, (habits.floor[group], habits.frozen[group]), ranking)
     if habit.centred:
         total = 0.0
         for value in ranking:
@@ -141,4 +143,4 @@ def forget(habits: Habits, group: Any, tokens: Any, ranking: Floats) -> None:
 def _keep_order(habits: Habits, group: Any, step: float, ranking: Floats) -> None:
     habit = habits.settings[group]
     pairs = window(habits.dominance, 2 * habit.first_pair, (habit.pairs, np.int64(2)))
-    enforce(pairs, habit, habits.frozen[group], step, ranking)
+    enforce(pairs, habit.margin, (habits.floor[group], habits.frozen[group]), step, ranking)

@@ -4,12 +4,13 @@ import enum
 import graphlib
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from otpop.arrays import Bools, Floats, Ints
-from otpop.errors import OtpopError
+from otpop.errors import OtpopError, SettingError
+from otpop.grammar.tableaux import Tableaux
 from otpop.jit.compiler import jitable
 
 
@@ -27,6 +28,12 @@ class Domain(NamedTuple):
     floor: float
     at_floor: AtFloor = AtFloor.CLIP
 
+    def floors(self, tableaux: Tableaux) -> Floats:
+        """The least value of each constraint, which the tableaux may set higher."""
+        if tableaux.floor and self.floor == -np.inf:
+            raise SettingError("domain", "these tableaux have a floor, so weights cannot be free")
+        return np.full(len(tableaux.constraints), self.floor).clip(tableaux.floor or None)
+
 
 DOMAINS = {
     "nonnegative": Domain(0.0),
@@ -37,17 +44,20 @@ DOMAINS = {
 
 
 @jitable
-def commit(moved: Floats, active: Ints, domain: Any, frozen: Bools, ranking: Floats) -> None:
-    """Write the active constraints' new values into `ranking`, as far as the domain allows."""
-    if domain.at_floor == AtFloor.CANCEL.value:
+def commit(
+    moved: Floats, active: Ints, at_floor: int, limits: tuple[Floats, Bools], ranking: Floats
+) -> None:
+    """Write the active constraints' new values into `ranking`, minding floors and frozen ones."""
+    floor, frozen = limits
+    if at_floor == AtFloor.CANCEL.value:
         for place in range(len(moved)):
             changed = moved[place] != ranking[active[place]] and not frozen[active[place]]
-            if changed and moved[place] < domain.floor + 1e-12:  # at the floor but for rounding
+            if changed and moved[place] < floor[active[place]] + 1e-12:  # but for rounding
                 return
     for place in range(len(moved)):
         k = active[place]
-        held = (domain.at_floor == AtFloor.HOLD.value) & (moved[place] < domain.floor - 1e-12)
-        ranking[k] = ranking[k] if held | frozen[k] else max(moved[place], domain.floor)
+        held = (at_floor == AtFloor.HOLD.value) & (moved[place] < floor[k] - 1e-12)
+        ranking[k] = ranking[k] if held | frozen[k] else max(moved[place], floor[k])
 
 
 def top_down(pairs: Sequence[tuple[int, int]], names: Sequence[str]) -> list[tuple[int, int]]:
@@ -63,18 +73,21 @@ def top_down(pairs: Sequence[tuple[int, int]], names: Sequence[str]) -> list[tup
 
 
 @jitable
-def enforce(pairs: Ints, habit: Any, frozen: Bools, step: float, ranking: Floats) -> None:
-    """Lower each dominated constraint by whole steps until it is over `habit.margin` below.
+def enforce(
+    pairs: Ints, margin: float, limits: tuple[Floats, Bools], step: float, ranking: Floats
+) -> None:
+    """Lower each dominated constraint by whole steps until it is over `margin` below.
 
     If it is frozen or at the floor, the constraints that dominate it rise instead.
     """
+    floor, frozen = limits
     for turn in range(2 * len(pairs)):
         rising = turn >= len(pairs)
         higher, lower = pairs[2 * len(pairs) - 1 - turn if rising else turn]
-        overlap = ranking[lower] + habit.margin - ranking[higher]
+        overlap = ranking[lower] + margin - ranking[higher]
         if overlap >= 0 and not frozen[higher if rising else lower]:
             shift = (math.floor(min(overlap / step, 1e18)) + 1) * step
             if rising:
                 ranking[higher] += shift
             else:
-                ranking[lower] = max(ranking[lower] - shift, habit.floor)
+                ranking[lower] = max(ranking[lower] - shift, floor[lower])

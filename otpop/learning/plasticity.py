@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from otpop.arrays import Floats, Ints
 from otpop.grammar.tableaux import Tableaux
 from otpop.jit.compiler import jitable
 
@@ -27,6 +28,15 @@ class Schedule:
     def is_constant(self) -> bool:
         """Whether plasticity never changes."""
         return (self.stages == 1 or self.factor == 1) and self.power == 0
+
+    def elapsed(self, tokens: Ints, power: int = 1) -> Floats:
+        """The sum of the plasticity, or of a power of it, over so many tokens from birth."""
+        marks = np.unique([0, *tokens, *np.geomspace(1, max(tokens.max(), 1), 2000).astype(int)])
+        middles = (marks[:-1] + marks[1:] - 1) // 2
+        steps = np.array([plasticity_at(self, middle) for middle in middles.tolist()])
+        return np.append(0, np.cumsum(steps**power * np.diff(marks)))[
+            np.searchsorted(marks, tokens)
+        ]
 
 
 @jitable

@@ -39,7 +39,7 @@ def shortfall(
 
     When learning is complete, learners scatter evenly about their teachers and its mean is 0.
     """
-    way = tableaux.form_means(newborn - teachers) * shares[tableaux.tableau_of]
+    way = tableaux.form_means(newborn - teachers) * shares[..., tableaux.tableau_of]
     whole = (way * (newborn - teachers)).sum(axis=-1)
     left = (way * (language - teachers)).sum(axis=-1)
     return np.asarray(np.where(whole > 1e-12, left / np.maximum(whole, 1e-12), 0.0))

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from otpop.arrays import Floats
-from otpop.plots.style import COLOURS, GREY, finish, label, panels
+from otpop.plots.style import COLOURS, GREY, finish, label, panels, series
 
 _AGENTS = 2000  # whose rankings make a band
 _BAND = (0.05, 0.95)
@@ -54,12 +54,24 @@ class Course:
 
     def draw(self, axes: Axes, values: Floats, colour: str, name: str | None = None) -> None:
         """The mean over the second axis, in a band that holds 90% of it."""
-        marker = "o" if len(self.times) <= 30 else None
-        axes.plot(self.times, values.mean(axis=1), color=colour, label=name, marker=marker, ms=3)
+        series(axes, xr.DataArray(values.mean(axis=1), {"time": self.times}), colour, name)
         if values.shape[1] > 1:
             low, high = np.quantile(values, _BAND, axis=1)
             axes.fill_between(self.times, low, high, color=colour, alpha=0.15, linewidth=0)
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+
+    def predict(self, axes: Axes, name: str) -> None:
+        """Draw the mean ODE over the first generation's steps, if the result has it."""
+        if self.stepwise and f"theory_{name}" in self.result:
+            _theory(
+                axes, self.times[: self.result.sizes["step"]], self.result[f"theory_{name}"].values
+            )
+
+
+def _theory(axes: Axes, times: Floats, values: Floats) -> None:
+    limits = axes.get_ylim()
+    axes.plot(times, values, "--", color="#333333", linewidth=0.9)[0].set_label("theory")
+    if axes.get_yscale() == "log":  # where a prediction can fall without end
+        axes.set_ylim(limits)
 
 
 def convergence(result: xr.Dataset) -> Figure:
@@ -99,6 +111,7 @@ def _language(axes: Axes, course: Course) -> None:
         name = f"{label(tracked.input.values[line], 14)} → {label(tracked.output.values[line], 16)}"
         course.draw(axes, values[..., line], colour, name)
         axes.axhline(tracked.observed.values[line], color=colour, linestyle=":", linewidth=0.8)
+    course.predict(axes, "probability")
     axes.set(ylim=(-0.02, 1.02))
     finish(axes, "Language (dotted: corpus)", course.unit, "mean probability", "side")
 
@@ -119,6 +132,7 @@ def draw_rankings(axes: Axes, course: Course) -> None:
             course.times, values.mean(axis=1)[:, others], color=GREY, lw=0.7, zorder=1
         )
         lines[0].set_label(f"{len(others)} more")
+    course.predict(axes, "ranking")
     finish(axes, "Rankings (band: 90% of agents)", course.unit, "ranking value", "side")
 
 
@@ -131,12 +145,16 @@ def draw_divergence(axes: Axes, course: Course, legend: str = "inside") -> None:
         course.draw(axes, teachers, COLOURS[1], "from its teachers")
     if np.nanmin(corpus) > 0:
         axes.set_yscale("log")
+    course.predict(axes, "divergence")
     finish(axes, "Divergence", course.unit, "nats a token", legend)
 
 
 def _variation(axes: Axes, course: Course) -> None:
     course.draw(axes, course.series("variation_within")[..., 0], COLOURS[0], "within a speaker")
     course.draw(axes, course.series("variation_between")[..., 0], COLOURS[1], "between speakers")
+    if "theory_variation_between" in course.result:
+        lasting = course.result.theory_variation_between.mean("replicate").values
+        _theory(axes, course.times, np.broadcast_to(lasting, course.times.shape))
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     finish(axes, "Variation", course.unit, "chance that two outputs differ", "inside")
@@ -150,6 +168,10 @@ def _learning(axes: Axes, result: xr.Dataset) -> None:
     axes.add_collection(LineCollection(list(points), colors=scale.to_rgba(generations), lw=0.9))
     axes.set_yscale("log" if np.nanmin(curves) > 0 else "linear")
     axes.autoscale()
+    if "theory_divergence" in result:
+        _theory(axes, result.utterances.values, result.theory_divergence.values)
     bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.04, 0, 0.03, 1)), label="generation")
     bar.locator = MaxNLocator(5, integer=True)
-    finish(axes, "Learning within a generation", "tokens heard", "divergence from teachers")
+    finish(
+        axes, "Learning within a generation", "tokens heard", "divergence from teachers", "inside"
+    )

@@ -2,12 +2,19 @@
 
 from typing import Any
 
+import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 #: Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31")
 GREY = "#B0B0B0"
+_LEGENDS: dict[str, dict[str, Any]] = {
+    "inside": {},
+    "side": {"loc": "upper left", "bbox_to_anchor": (1, 1)},
+    "below": {"loc": "upper center", "bbox_to_anchor": (0.5, -0.18), "ncols": 3},
+}
 
 
 def label(name: object, width: int = 28) -> str:
@@ -25,13 +32,21 @@ def panels(rows: int, columns: int, width: float = 4.6, height: float = 3.3) -> 
     return figure, figure.subplots(rows, columns, squeeze=False).ravel()
 
 
+def series(
+    axes: Axes, values: xr.DataArray, colour: str, name: str | None = None, style: str = "-"
+) -> None:
+    """Draw a one-dimensional array along its coordinate."""
+    marker = "o" if len(values) <= 30 else None
+    axes.plot(values[values.dims[0]], values, style, color=colour, label=name, marker=marker, ms=3)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
 def finish(axes: Axes, title: str, x: str, y: str, legend: str | None = None) -> None:
-    """Label the axes. The legend, if any, goes at the `"side"` or `"inside"`."""
+    """Label the axes. The legend, if any, goes `"inside"`, at the `"side"` or `"below"`."""
     axes.set_title(title, loc="left", fontsize=11, fontweight="bold")
     axes.set(xlabel=x, ylabel=y)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#EEEEEE")
     axes.set_axisbelow(True)
     if legend and axes.get_legend_handles_labels()[0]:
-        side: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-        axes.legend(fontsize=8, frameon=False, handlelength=1.2, **side if legend == "side" else {})
+        axes.legend(fontsize=8, frameon=False, handlelength=1.5, **_LEGENDS[legend])

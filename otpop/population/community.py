@@ -43,22 +43,17 @@ class Community:
         """What the first generation hears, with the corpus for its elders, and what others do."""
         spec, tableaux, hearing = self.spec, self.spec.tableaux, self.spec.hearing
         unused = single_urn(np.ones(1))
-        peers, listeners = self.ties, np.ones(self.ties.shape[0])
-        if hearing.peers and spec.pairing == "listener":
-            self._require_neighbours()
-        elif hearing.peers:
-            if spec.pairing == "speaker":  # each speaker is drawn equally often
-                peers = peers.copy()
-                peers.data /= np.bincount(self._speakers(peers), peers.data)[self._speakers(peers)]
-            listeners = peers.sum(axis=1)
-            if not listeners.reshape(-1, self.size).any(axis=1).all():
-                self._require_neighbours()
+        peers, listeners = self._peers() if hearing.peers else (None, np.ones(self.ties.shape[0]))
+        misheard, spoken = spec.channel.matrices(tableaux)
         frozen_share = 1 - hearing.peers if hearing.corpus or hearing.elders else 0.0
         sequential = spec.timing == "sequential"
         later = Sources(
             corpus_share=hearing.corpus if hearing.elders else frozen_share,
             frozen_share=frozen_share,
-            corpus=single_urn(tableaux.observed * spec.corpus_shares()[tableaux.tableau_of]),
+            corpus=single_urn(
+                tableaux.observed * spec.corpus_shares()[tableaux.tableau_of] @ misheard
+            ),
+            channel=unused if spec.channel.is_clear else _urns(spoken),
             inputs=single_urn(spec.input_shares()),
             elders=_urns(self._elders()) if hearing.elders else unused,
             peers=_urns(peers) if hearing.peers else unused,
@@ -67,6 +62,24 @@ class Community:
             shared_graph=len(self._seeds) == 1,
         )
         return later._replace(corpus_share=frozen_share), later
+
+    def peer_rates(self) -> Any:
+        """How often each agent of the first replicate hears each other one."""
+        peers, listeners = self._peers()
+        scale = listeners / np.maximum(peers.sum(axis=1), 1e-300)
+        return (sparse.diags_array(scale) @ peers)[: self.size]
+
+    def _peers(self) -> tuple[Any, Floats]:
+        """Each listener's weights for its speakers, and how often each agent listens."""
+        peers, pairing = self.ties, self.spec.pairing
+        if pairing == "speaker":  # each speaker is drawn equally often
+            peers = peers.copy()
+            peers.data /= np.bincount(self._speakers(peers), peers.data)[self._speakers(peers)]
+        listeners = peers.sum(axis=1)
+        if pairing == "listener" or not listeners.reshape(-1, self.size).any(axis=1).all():
+            self._require_neighbours()
+            listeners = np.ones(len(listeners))
+        return peers, listeners
 
     def attention(self) -> Floats:
         """How much of the next generation's attention each agent gets as an elder."""
@@ -134,4 +147,5 @@ def _edges(graph: nx.Graph) -> tuple[Ints, Ints, Floats]:
 def _urns(weights: Any) -> Lottery:
     """An urn for each row, of the columns where it is not 0."""
     matrix = sparse.csr_array(weights)
+    matrix.eliminate_zeros()
     return lottery(matrix.indptr, matrix.indices, matrix.data)

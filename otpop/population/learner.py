@@ -131,8 +131,8 @@ class Learner(Settings):
         defaults = {
             "rule": rule.name,
             "plasticity": decaying if rule.promotes else 1.0,
-            "domain": kernel.domain,
-            "initial": kernel.initial,
+            "domain": "nonnegative" if tableaux.floor else kernel.domain,
+            "initial": [max(kernel.initial, least) for least in tableaux.floor] or kernel.initial,
             "noise": kernel.noise,
             "parsing": parsing if tableaux.has_hidden_structure else "none",
         }

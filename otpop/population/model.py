@@ -9,11 +9,13 @@ import numpy as np
 from otpop.arrays import Floats
 from otpop.engine import loop
 from otpop.engine.exchange import CORPUS, ELDER, Sources, State
+from otpop.errors import OtpopError
 from otpop.jit.streams import Key, Purpose, derive, uniform
 from otpop.jit.threads import usable_cores
 from otpop.population.community import Community
 from otpop.population.scenario import Scenario
 from otpop.population.speaker import Speaker
+from otpop.theory import graphs
 
 
 class Population(mesa.Model):  # type: ignore[misc]
@@ -72,6 +74,24 @@ class Population(mesa.Model):  # type: ignore[misc]
         """The graph of the replicate at this position, with nodes in the agents' order."""
         return self.community.graph(replicate)
 
+    def influence(self) -> Floats:
+        """Each agent's share in the expected consensus of MaxEnt peers with free weights."""
+        return graphs.influence(self.community.peer_rates(), self._peer_plasticities())
+
+    def predicted_variance(self) -> float:
+        """The lasting variance between such peers, in each identifiable direction."""
+        if np.ptp(plasticities := self._peer_plasticities()):
+            raise OtpopError("the variance is predicted only if all have the same plasticity")
+        return float(plasticities[0] * graphs.variance_between(self.community.peer_rates()))
+
+    def _peer_plasticities(self) -> Floats:
+        """Those of the first replicate, which is the one that the theory of peers describes."""
+        schedules = [profile.learning.schedule for profile in self.profiles]
+        used = [schedules[group] for group in self.community.groups[0]]
+        if self.spec.hearing.peers < 1 or not all(s.is_constant and s.start for s in used):
+            raise OtpopError("this needs agents who hear only peers, at constant plasticities")
+        return np.array([schedule.start for schedule in used])
+
     def step(self) -> None:
         """Let every agent hear `spec.utterances` tokens."""
         if self.age == self.spec.steps:
@@ -122,7 +142,7 @@ class Population(mesa.Model):  # type: ignore[misc]
                 members = groups == group
                 births = derive(keys, Purpose.START, self.generation, nodes).ravel()[members]
                 drawn = profile.start.at(uniform(derive(births[:, None], constraints)))
-                rankings[members] = np.maximum(drawn, profile.learning.domain.floor)
+                rankings[members] = np.maximum(drawn, profile.learning.floor)
         return State(
             rankings=rankings,
             elders=elders,
@@ -155,6 +175,8 @@ class Population(mesa.Model):  # type: ignore[misc]
             return drawn
         self._exchange = np.uint64(key)
         try:
-            return (self._elders if source == ELDER else self._speakers)[speaker].speak(drawn)
+            token = (self._elders if source == ELDER else self._speakers)[speaker].speak(drawn)
+            token = range(len(self.spec.tableaux.candidates))[token]
+            return int(loop.transmit(sources, token, self._exchange))
         finally:
             self._exchange = None

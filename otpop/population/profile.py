@@ -78,7 +78,10 @@ class Profile:
             weights = fit(self._tableaux, domain=domain).weights
             return Start(weights * self.evaluator.temperature, none)
         if not isinstance(initial, Distribution):
-            return Start(self._vector(initial, self.evaluator.kernel.initial), none)
+            unset = np.maximum(self.evaluator.kernel.initial, self._tableaux.floor or none - np.inf)
+            given = self._vector(initial, 0)
+            named = given == self._vector(initial, 1)  # whatever the default is
+            return Start(np.where(named, given, unset), none)
         normal = initial.distribution == "normal"
         base, other = map(self._vector, initial.parameters)
         if ((scale := other if normal else other - base) < 0).any():
@@ -90,7 +93,7 @@ class Profile:
     def _learning(self, learner: Learner, lifetime: int) -> Learning:
         kernel, names = self.evaluator.kernel, self._tableaux.constraints
         rule, domain = RULES[str(learner.rule)], DOMAINS[str(learner.domain)]
-        plasticity = learner.plasticity
+        plasticity, floor = learner.plasticity, domain.floors(self._tableaux)
         timed = isinstance(plasticity, Plasticity)
         with setting("constraint_plasticity"):
             if ((factors := self._vector(learner.constraint_plasticity, 1)) < 0).any():
@@ -107,18 +110,18 @@ class Profile:
                 for lower in self._members(below)
             ]
             dominance = top_down(pairs, names)
-        prior, decay = np.maximum(self.start.at(0.5), domain.floor), self._vector(0)
+        prior, decay = np.maximum(self.start.at(0.5), floor), self._vector(0)
         if learner.prior:
             with setting("prior"):
                 if learner.prior.mean is not None:
                     prior = self._vector(learner.prior.mean, kernel.initial)
                 decay = self._vector(learner.prior.decay, 0)
-                if (decay < 0).any() or (prior < domain.floor).any():
+                if (decay < 0).any() or (prior < floor).any():
                     raise OtpopError(
                         "the decay cannot be negative, nor the mean outside the domain"
                     )
         # Praat recentres this kernel. It changes no probability unless something else is anchored.
-        anchored = frozen.any() or decay.any() or domain.floor > -np.inf
+        anchored = frozen.any() or decay.any() or floor[0] > -np.inf
         return Learning(
             rule=rule,
             counts=kernel.weighted if rule.counts is None else rule.counts,
@@ -126,7 +129,8 @@ class Profile:
             spreading=learner.spreading,
             factors=factors,
             frozen=frozen,
-            domain=domain,
+            floor=floor,
+            at_floor=domain.at_floor,
             dominance=dominance,
             margin=learner.margin,
             prior=prior,
@@ -153,10 +157,20 @@ class Profile:
     def _check_start(self) -> None:
         """Refuse a start that is outside the domain, or from which nothing can be learned."""
         start, learning = self.start, self.learning
-        if (start.base < learning.domain.floor).any():
-            raise SettingError("initial", 'a value is negative; for that, set domain = "free"')
-        stuck = not learning.rule.promotes or learning.domain.at_floor == AtFloor.CANCEL
-        if stuck and (start.base + start.scale == learning.domain.floor).all():
+        if (start.base < learning.floor).any():
+            negative = 'a value is negative; for that, set domain = "free"'
+            raise SettingError(
+                "initial",
+                "a value is below the tableaux' floor" if self._tableaux.floor else negative,
+            )
+        kernel, spread = (
+            self.evaluator.kernel,
+            self.evaluator.noise.any() or self.evaluator.temperature > 1,
+        )
+        if self._tableaux.floor and (kernel.exponential or (kernel.weighted and spread)):
+            raise SettingError("kernel", "its weights could fall below these tableaux' floor")
+        stuck = not learning.rule.promotes or learning.at_floor == AtFloor.CANCEL
+        if stuck and (start.base + start.scale == learning.floor).all():
             raise SettingError("initial", "this rule and domain can never leave 0; start higher")
         for higher, lower in learning.dominance:
             reversed_ = start.base[higher] - learning.margin <= start.base[lower]

@@ -14,6 +14,7 @@ from otpop.arrays import Floats
 from otpop.errors import OtpopError, SettingError, check_limit, setting, unknown
 from otpop.formats import read_tableaux
 from otpop.grammar.tableaux import Tableaux
+from otpop.population.channel import Channel
 from otpop.population.learner import Group, Learner
 from otpop.population.network import Network
 from otpop.population.profile import Profile
@@ -53,6 +54,8 @@ class Recording(Settings):
 
     sample: Count = 1000  # in each replicate, at the end of each generation
     panel: Count = 32  # in all, at each step
+    probed: Count = 100  # in all, for cumulativity at the end of each generation
+    cases: Count = 30  # pairs of candidates, and probes of each kind
 
 
 def _read_tableaux(value: Any) -> Tableaux:
@@ -99,6 +102,7 @@ class Scenario(Settings):
     groups: list[Group] = []  # noqa: RUF012 (pydantic copies it)
     network: Annotated[Network, BeforeValidator(_as_network)] = Network()
     hearing: Hearing = Hearing(elders=1.0)
+    channel: Channel = Channel()
     recording: Recording = Recording()
 
     @property
@@ -214,6 +218,10 @@ class Scenario(Settings):
                     raise OtpopError("a constraint has this name already")
                 for member in members:
                     self.tableaux.constraint_index(member)
+        with setting("channel"):
+            self.channel.matrices(self.tableaux)
+        if self.channel.slips and self.hearing.corpus == 1:
+            raise SettingError("channel.slips", "only agents slip, and here no agent is heard")
         _ = self.profiles
         return self
 

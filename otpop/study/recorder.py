@@ -10,6 +10,8 @@ from otpop.measures.convergence import divergence, identifiable, ranking_shift, 
 from otpop.measures.survey import Findings, Speakers, Survey
 from otpop.population.model import Population
 from otpop.population.scenario import Scenario
+from otpop.study.forecast import Forecast
+from otpop.study.probing import CumulativityTracker
 
 #: What is known of one generation: the values of the result's variables, by name.
 Record = dict[str, Any]
@@ -42,8 +44,10 @@ class Recorder:
         newborns = self.speakers()
         self.newborn = self.survey(newborns, model.threads).probability
         self._before = self._identified(newborns)
-        self._teachers = np.broadcast_to(spec.tableaux.observed, self.newborn.shape)
-        self._teacher_shares = self._corpus_shares
+        self._channel = spec.channel.matrices(spec.tableaux)
+        self._meet_teachers(elders=None)
+        self.cumulativity, self.forecast = CumulativityTracker(spec), Forecast(model, self.tracked)
+        self.newborn_probes = self.probe()
         self._waiting = [self.speakers(self._panel)]
         self._curves: list[Record] = []
 
@@ -67,17 +71,16 @@ class Recorder:
         model, speakers = self.model, self.speakers()
         self._measure_panel()
         self._latest = found = self.survey(speakers, model.threads)
-        tableaux, teachers = self.spec.tableaux, self._teachers
-        record = self._language(found, teachers) | {
+        tableaux, teachers, shares = self.spec.tableaux, self._teachers, self._teacher_shares
+        record = self._language(found, teachers, shares) | {
             "generation": model.generation,
             "ranking": model.rankings,
             **({"parse_probability": found.probability} if tableaux.has_hidden_structure else {}),
             "probability": tableaux.form_totals(found.probability),
             "ranking_shift": ranking_shift(self._before, self._identified(speakers)),
-            "shortfall": shortfall(
-                tableaux, self._teacher_shares, self.newborn, teachers, found.probability
-            ),
+            "shortfall": shortfall(tableaux, shares, self.newborn, teachers, found.probability),
         }
+        record |= self.probe() | self.forecast.record(found.probability)
         for name in self._curves[0]:
             so_far = np.concatenate([batch[name] for batch in self._curves])
             to_come = np.full((self.spec.steps - model.age, *so_far.shape[1:]), np.nan)
@@ -93,21 +96,36 @@ class Recorder:
     def _hand_over(self) -> None:
         """Make the generation that has just been recorded the next one's point of comparison."""
         self._before = self._identified(self.speakers())
-        hearing, tableaux = self.spec.hearing, self.spec.tableaux
-        if hearing.elders:
-            corpus, elders = hearing.corpus * self._corpus_shares, hearing.elders * self._shares
-            from_corpus = (corpus / np.maximum(corpus + elders, 1e-300))[tableaux.tableau_of]
-            taught = self._latest.taught
-            self._teachers = from_corpus * tableaux.observed + (1 - from_corpus) * taught
-            self._teacher_shares = (corpus + elders) / (corpus + elders).sum()
+        if self.spec.hearing.elders:
+            self._meet_teachers(self._latest.taught)
 
-    def _language(self, found: Findings, teachers: Floats) -> Record:
+    def _meet_teachers(self, elders: Floats | None) -> None:
+        """Work out the language of the corpus and of any elders, as it is heard."""
+        hearing, tableaux = self.spec.hearing, self.spec.tableaux
+        misheard, spoken = self._channel
+        heard = (tableaux.observed * self._corpus_shares[tableaux.tableau_of]) @ misheard
+        if elders is not None:
+            spoken = (elders * self._shares[tableaux.tableau_of]) @ spoken
+            heard = (hearing.corpus * heard + hearing.elders * spoken) / (1 - hearing.peers)
+        heard = np.broadcast_to(heard, self.newborn.shape)
+        self._teacher_shares = tableaux.totals(heard)
+        self._teachers = heard / np.maximum(self._teacher_shares, 1e-300)[:, tableaux.tableau_of]
+
+    def probe(self) -> Record:
+        """The measures that are pooled over a few agents from as many replicates as can be."""
+        replicates, sampled = self._sample.shape
+        order = np.arange(min(self.spec.recording.probed, replicates * sampled))
+        agents = self.speakers((order % replicates, order // replicates))
+        languages = self.survey.languages(agents, self.model.threads)
+        return self.cumulativity(agents, languages, self.model.threads)
+
+    def _language(self, found: Findings, teachers: Floats, shares: Floats) -> Record:
         tableaux, language = self.spec.tableaux, found.probability
         if self.spec.hearing.peers == 1:  # such agents have no teachers but one another
             teachers = language
         return {
             "divergence": divergence(tableaux, self._corpus_shares, tableaux.observed, language),
-            "teacher_divergence": divergence(tableaux, self._teacher_shares, teachers, language),
+            "teacher_divergence": divergence(tableaux, shares, teachers, language),
             "variation_between": found.between,
             "variation_within": found.within,
         }
@@ -117,7 +135,8 @@ class Recorder:
             return
         panel = Speakers(*map(np.concatenate, zip(*self._waiting, strict=True)))
         found = self._panel_survey(panel, self.model.threads)
-        measured = self._language(found, np.tile(self._teachers[self._panel[0]], (steps, 1)))
+        taught = (self._teachers, self._teacher_shares)
+        measured = self._language(found, *(np.tile(x[self._panel[0]], (steps, 1)) for x in taught))
         measured["probability"] = self.spec.tableaux.form_totals(found.probability)[:, self.tracked]
         curves = {k: v.reshape(steps, -1, *v.shape[1:]).mean(axis=1) for k, v in measured.items()}
         rankings = panel.rankings.reshape(steps, -1, panel.rankings.shape[-1])

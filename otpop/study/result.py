@@ -29,6 +29,12 @@ VARIABLES: dict[str, tuple[tuple[str, ...], str]] = {
     **{name: (_EACH, meaning) for name, meaning in _LANGUAGE.items()},
     "ranking_shift": (_EACH, "Wasserstein distance from the previous generation's rankings"),
     "shortfall": (_EACH, "share of the way from a newborn to the teachers that was not learned"),
+    "theory_variation_between": (_EACH, "variation_between, as the theory predicts it"),
+    "cumulativity": (("generation", "case", "effect"), "mean effect where the case applies"),
+    "strong_cumulativity": (("generation", "case", "effect"), "share of agents where it is strong"),
+    "beyond_ranking": (("generation",), "share of agents whose language no strict ranking gives"),
+    "probe_cumulativity": (("generation", "effect"), "mean effect on the probes that apply"),
+    "probe_strong_cumulativity": (("generation", "effect"), "share of those where it is strong"),
     **{f"curve_{name}": (_CURVE, f"panel: {meaning}") for name, meaning in _LANGUAGE.items()},
     "curve_probability": ((*_CURVE, "tracked"), "panel: mean probability of the candidate"),
     "curve_ranking_mean": ((*_CURVE, "constraint"), "panel: mean ranking value"),
@@ -58,6 +64,11 @@ def constants(recorder: Recorder) -> xr.Dataset:
                 ("replicate", "candidate"),
                 tableaux.form_totals(recorder.newborn),
             ),
+            **{
+                f"newborn_{name}": ("effect", recorder.newborn_probes[name])
+                for name in ("probe_cumulativity", "probe_strong_cumulativity")
+            },
+            **recorder.forecast.path,
             "group_of": (("replicate", "agent"), model.community.groups.astype(np.int32)),
             "edge_graph": ("edge", (ties.row // size).astype(np.int32)),
             "edge_speaker": ("edge", ties.col.astype(np.int32)),
@@ -75,6 +86,7 @@ def constants(recorder: Recorder) -> xr.Dataset:
             "output": ("candidate", np.array(tableaux.outputs, object)),
             "parse": ("candidate", np.array(tableaux.candidates, object)),
             "tracked": recorder.tracked,
+            **recorder.cumulativity.constants(),
             "step": np.arange(spec.steps + 1),
             "utterances": ("step", np.arange(spec.steps + 1) * spec.utterances),
         },

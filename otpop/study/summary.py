@@ -7,8 +7,11 @@ import xarray as xr
 from scipy.special import stdtrit
 
 from otpop.measures.convergence import distance
+from otpop.measures.cumulativity import EFFECTS
 from otpop.population.scenario import Scenario
 from otpop.study.result import scenario_of
+from otpop.study.verdict import verdict
+from otpop.theory.diagnosis import listed
 
 
 def language_table(result: xr.Dataset) -> list[list[str]]:
@@ -47,6 +50,7 @@ def digest(result: xr.Dataset) -> dict[str, Any]:
         "ranking_sd": dict(
             zip(names, last.ranking.std(("replicate", "agent")).values, strict=True)
         ),
+        "verdict": verdict(result)._asdict(),
         "observed": last.observed.values,
         "probabilities": last.probability.mean("replicate").values,
     } | {name: result[name].mean("replicate").values for name in measures}
@@ -72,8 +76,9 @@ def summarise(result: xr.Dataset) -> dict[str, str]:
     )
     if spec.hearing.elders and last > 1:
         summary["Change"] = _change(result, spec)
-    elif spec.hearing.peers < 1:
-        summary["Learning"] = _learning(result)
+    state, evidence, _ = verdict(result)
+    summary["Verdict"] = f"{state.capitalize()}. {evidence}"
+    summary["Cumulativity"] = _cumulativity(result)
     if spec.tableaux.notes:
         summary["Reading"] = " ".join(spec.tableaux.notes)
     return summary
@@ -92,20 +97,41 @@ def _population(spec: Scenario, generations: int) -> str:
     replicates = f" in each of {spec.replicates:,} replicates" if spec.replicates > 1 else ""
     planned = f" of {spec.generation_count} planned" if generations < spec.generation_count else ""
     return (
-        f"{_count(spec.size, 'learner')} ({'; '.join(kinds)}) on the {graph} graph{replicates}, for "
-        f"{_count(generations, 'generation')}{planned}. Each hears "
+        f"{_count(spec.size, 'learner')} ({'; '.join(kinds)}) on the {graph} graph{replicates}, "
+        f"for {_count(generations, 'generation')}{planned}. Each hears "
         f"{_count(spec.lifetime, 'token')} from {heard}. Seed {spec.seed}."
     )
 
 
-def _learning(result: xr.Dataset) -> str:
-    """Whether the first generation was still closing in on its teachers when it stopped."""
-    curve = result.curve_teacher_divergence.isel(generation=0).values
-    quarter = max(1, (len(curve) - 1) // 4)
-    earlier, end = curve[-2 * quarter : -quarter].mean(), curve[-quarter:].mean()
-    if earlier - end > max(0.001, 0.05 * end):
-        return "Learners were still improving when they stopped; give them more utterances."
-    return "Learners were no longer getting closer to the corpus when they stopped."
+def _cumulativity(result: xr.Dataset) -> str:
+    """The inputs and constraints that show each effect most in the last generation."""
+    last, sentences = result.isel(generation=-1), []
+    for effect, name in zip(EFFECTS, ("Ganging-up", "Counting"), strict=True):
+        sizes, strong = (
+            last[v].sel(effect=effect).values for v in ("cumulativity", "strong_cumulativity")
+        )
+        if not len(sizes) or sizes.max() < 0.005:
+            sentences.append(f"{name}: none found.")
+            continue
+        case = np.lexsort((sizes, strong.round(1)))[-1]
+        row, marks = (
+            last.isel(candidate=last.case_winner.values[case]),
+            last.case_violations.values[case],
+        )
+        helpers = marks > (0 if effect == "ganging" else 1)
+        weak, against = (
+            listed(list(last.constraint.values[each])) for each in (helpers, marks < 0)
+        )
+        strength = f"strong in {strong[case]:.0%} of agents" if strong[case] else "weak"
+        others = (strong >= 0.5).sum() - (strong[case] >= 0.5)
+        sentences.append(
+            f"{name}: {row.input.item()} → {row.output.item()} gains {sizes[case]:.2f} from "
+            f"{weak}, against {against} ({strength}{f'; strong in {others} more cases' * bool(others)})."
+        )
+    beyond = (
+        f"{last.beyond_ranking.item():.0%} of agents have a language that no strict ranking gives."
+    )
+    return "\n".join([*sentences, beyond])
 
 
 def _change(result: xr.Dataset, spec: Scenario) -> str:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from otpop.arrays import Bools, Floats
 from otpop.errors import OtpopError, SettingError, look_up, setting
@@ -85,7 +85,8 @@ def fit(
     >>> round(fit(Tableaux.from_rows(["NoCoda"], rows)).ranking["NoCoda"], 4)  # ln 3
     1.0986
     """
-    floor = look_up("domain", domain, {key: DOMAINS[key] for key in ("nonnegative", "free")}).floor
+    domains = {key: DOMAINS[key] for key in ("nonnegative", "free")}
+    floor = look_up("domain", domain, domains).floors(tableaux)
     mean, precision = _prior(tableaux, mu, sigma)
     whole = Likelihood.of(tableaux)
     weights, direction, rest = np.maximum(mean, floor), np.zeros(len(mean)), whole
@@ -95,8 +96,8 @@ def fit(
         peaks = [_climb(whole, start, floor, mean, precision) for start in starts]
         weights = max(peaks, key=lambda w: whole.value(w) - precision @ (w - mean) ** 2 / 2)
     if sigma is None:
-        observed = whole.observed_counts(weights) > 1e-9 * whole.form_counts
-        doomed, direction = divergence(whole, observed, floor)
+        observed = whole.counts(weights)[1] > 1e-9 * whole.form_counts
+        doomed, direction = divergence(whole, observed, free=bool(np.isinf(floor).all()))
         rest = whole.keeping(~doomed)
     weights = _climb(rest, weights, floor, mean, precision)
 
@@ -104,7 +105,7 @@ def fit(
     pressure = (slope - precision * (weights - mean)) / np.sqrt(
         1 + rest.information(weights).diagonal()
     )
-    at_bound = (weights == floor) & (pressure < -1e-6)
+    at_bound = (weights <= floor + 1e-12) & (pressure < -1e-6)
     errors = _standard_errors(rest.information(weights) + np.diag(precision), ~at_bound)
     if direction.any():
         weights = _far_enough(whole, weights, direction, supremum)
@@ -141,7 +142,7 @@ def _prior(
 
 
 def _climb(
-    likelihood: Likelihood, start: Floats, floor: float, mean: Floats, precision: Floats
+    likelihood: Likelihood, start: Floats, floor: Floats, mean: Floats, precision: Floats
 ) -> Floats:
     """The nearest peak of the posterior.
 
@@ -155,14 +156,21 @@ def _climb(
         return float(precision @ offset**2) / 2 - value, (precision * offset - slope) * unit
 
     options = {"ftol": 1e-15, "gtol": 1e-10, "maxcor": 30, "maxiter": 1000}
-    method = {"jac": True, "method": "L-BFGS-B", "bounds": [(floor, None)] * len(start)}
+    method = {"jac": True, "method": "L-BFGS-B"}
     at_zero = np.abs(likelihood.information(np.zeros(len(start))).diagonal())
     weights, least = start, np.inf
     for _ in range(_RESTARTS):
         curvature = np.abs(likelihood.information(weights).diagonal()) + 1e-3 * at_zero + precision
         unit = 1 / np.sqrt(np.where(curvature > 1e-20, curvature, 1))
-        found = minimize(cost, weights / unit, args=(unit,), options=options, **method)
-        weights, gain, least = found.x * unit + 0.0, least - found.fun, found.fun
+        found = minimize(
+            cost,
+            weights / unit,
+            args=(unit,),
+            bounds=Bounds(floor / unit),
+            options=options,
+            **method,
+        )
+        weights, gain, least = np.maximum(found.x * unit, floor) + 0.0, least - found.fun, found.fun
         if gain < 1e-10:
             break
     return weights

@@ -50,34 +50,35 @@ class Likelihood:
 
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
         """The gradient is the predicted violations less the observed."""
-        value, observed, predicted = self._counts(weights)
+        value, observed, predicted = self.counts(weights)
         return value, (predicted - observed) @ self.differences
-
-    def observed_counts(self, weights: Floats) -> Floats:
-        """Each candidate's tokens; an overt form's are shared among its parses by probability."""
-        return self._counts(weights)[1]
 
     def information(self, weights: Floats) -> Floats:
         """Minus the Hessian: the covariance of violations given the input, less given the form."""
-        _, observed, predicted = self._counts(weights)
-        return self._scatter(predicted, self.tableau) - self._scatter(observed, self.form)
+        _, observed, predicted = self.counts(weights)
+        return self.scatter(predicted, self.tableau) - self.scatter(observed, self.form)
 
     def spanned(self) -> Floats:
         """A matrix whose null space is the directions that change no probability."""
-        return self._scatter(np.ones(len(self.tableau)), self.tableau)
+        return self.scatter(np.ones(len(self.tableau)), self.tableau)
 
-    def _counts(self, weights: Floats) -> tuple[float, Floats, Floats]:
+    def counts(self, weights: Floats) -> tuple[float, Floats, Floats]:
+        """The value, and each row's observed and predicted tokens. Parses share by probability."""
         harmony = -self.differences @ weights
         given_input, given_form = (log_probabilities(harmony, s) for s in (self.tableau, self.form))
         observed = self.form_counts * np.exp(given_form)
         predicted = np.exp(given_input) * np.bincount(self.tableau, observed)[self.tableau]
         return float(observed @ (given_input - given_form)), observed, np.asarray(predicted, float)
 
-    def _scatter(self, counts: Floats, sets: Ints) -> Floats:
+    def means(self, counts: Floats, sets: Ints) -> Floats:
+        """The mean violations in each set of rows."""
         sums = np.zeros((sets.max() + 1, self.differences.shape[1]))
         np.add.at(sums, sets, counts[:, None] * self.differences)
-        means = sums / np.maximum(np.bincount(sets, counts), 1e-300)[:, None]
-        centred = self.differences - means[sets]
+        return np.asarray(sums / np.maximum(np.bincount(sets, counts), 1e-300)[:, None])
+
+    def scatter(self, counts: Floats, sets: Ints) -> Floats:
+        """The covariance of violations within sets of rows, times their counts."""
+        centred = self.differences - self.means(counts, sets)[sets]
         return np.asarray(centred.T @ (counts[:, None] * centred))
 
 

@@ -23,8 +23,8 @@ class Divergence(NamedTuple):
     direction: Floats
 
 
-def divergence(likelihood: Likelihood, observed: Bools, floor: float) -> Divergence:
-    """Find every unobserved candidate that weights of at least `floor` can drive out for free."""
+def divergence(likelihood: Likelihood, observed: Bools, free: bool) -> Divergence:
+    """Find every unobserved candidate that free, or else rising, weights can drive out."""
     reference = np.zeros(likelihood.tableau.max() + 1, int)
     reference[likelihood.tableau[observed]] = np.flatnonzero(observed)
     excess = likelihood.differences - likelihood.differences[reference[likelihood.tableau]]
@@ -36,7 +36,7 @@ def divergence(likelihood: Likelihood, observed: Bools, floor: float) -> Diverge
     ties = np.unique(excess[observed] / units, axis=0)
     rivals, which = np.unique(excess[~observed] / units, axis=0, return_inverse=True)
     # A direction is the difference of two non-negative vectors, or else just the first.
-    signs = np.hstack([np.eye(count), -np.eye(count)])[:, : count if floor > -np.inf else None]
+    signs = np.hstack([np.eye(count), -np.eye(count)])[:, : None if free else count]
     ties, rivals = (
         sparse.csr_array(ties) @ sparse.csr_array(signs),
         sparse.csr_array(rivals) @ sparse.csr_array(signs),

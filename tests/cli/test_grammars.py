@@ -43,3 +43,12 @@ def test_learn(otpop_command):
     assert report["ranking"]["Max"] > 100 > report["ranking"]["NoCoda"]
     assert Path(report["figure"]).stat().st_size
     assert "95%" in otpop_command(*command)[1]
+
+
+def test_inspect(otpop_command):
+    report = json.loads(otpop_command("inspect", "codas.csv", "--json")[1])
+    assert [report[key] for key in ("inputs", "candidates", "constraints")] == [1, 2, 2]
+    assert (
+        "NoCoda and Max: changes in these can cancel out"
+        in otpop_command("inspect", "codas.csv")[1]
+    )

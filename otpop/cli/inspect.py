@@ -1,0 +1,36 @@
+"""`otpop inspect`."""
+
+from collections import Counter
+
+import otpop
+from otpop.cli.options import AsJson, Rewards, TableauFile
+from otpop.cli.output import print_json, print_topics
+
+_SHOWN = 5  # findings of each kind
+
+
+def inspect(file: TableauFile, rewards: Rewards = False, as_json: AsJson = False) -> None:
+    """Say what was read, and what in it cannot be learned."""
+    tableaux = otpop.read_tableaux(file, rewards=rewards)
+    counts = {key: len(getattr(tableaux, key)) for key in ("inputs", "candidates", "constraints")}
+    tokens, diagnosis = tableaux.frequencies.sum(), otpop.diagnose(tableaux)
+    if as_json:
+        findings = [finding._asdict() for finding in diagnosis.findings]
+        suggestion = {"plasticity": diagnosis.plasticity, "tokens": diagnosis.tokens}
+        report = {"total_frequency": tokens, "notes": tableaux.notes, "findings": findings}
+        return print_json(counts | report | {"suggestion": suggestion})
+    read = ", ".join(f"{count:,} {what}" for what, count in counts.items())
+    topics = {"Read": " ".join([f"{read}; total frequency {tokens:,.7g}.", *tableaux.notes])}
+    for kind, count in Counter(finding.kind for finding in diagnosis.findings).items():
+        texts = [finding.text for finding in diagnosis.findings if finding.kind == kind][:_SHOWN]
+        more = [f"And {count - _SHOWN} more, which --json lists."] * (count > _SHOWN)
+        topics[kind.capitalize()] = "\n".join(texts + more)
+    if not diagnosis.findings:
+        topics["Learnable"] = "Nothing stands in a learner's way."
+    if diagnosis.tokens:
+        topics["Suggestion"] = (
+            f"With MaxEnt and Jäger's rule, plasticity {diagnosis.plasticity:g} and "
+            f"{diagnosis.tokens:,} utterances in a life (steps × utterances) should bring a "
+            "learner within about 0.01 nat a token of the best fit."
+        )
+    return print_topics(topics)

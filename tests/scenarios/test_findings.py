@@ -1,0 +1,32 @@
+"""Every bundled scenario runs, and finds what its text says."""
+
+import io
+import pkgutil
+import re
+from importlib import import_module
+
+import otpop.scenarios
+import pytest
+
+import otpop
+
+FINDINGS = {
+    "counting": r"falls from 8\d% to 3\d%.* strong in (9\d|100)%",
+    "epenthesis": r"make up [2-4]\.\d% of /pat/",
+    "example_4": r"ends at 0\.6[012]\d; theory gives 0\.615",
+    "ganging": r"^Strong ganging-up: \+a-t-p → of-genitive[^;]*$",
+    "genitive": r"more than [01]\.\d% from the corpus in generation 1",
+    "kernels": r"maxent 0\.[1-9]\d, noisy-hg 0\.[1-9]\d, stochastic-ot 0\.00",
+    "plasticity": r"to 1\.\d+% with constant plasticity, and to 0\.[01]\d% with",
+}
+
+
+@pytest.mark.parametrize(
+    "name", [each.name for each in pkgutil.iter_modules(otpop.scenarios.__path__)]
+)
+def test_finding(name):
+    script = import_module(f"otpop.scenarios.{name}")
+    scenario = script.scenario.replace(generations=min(2, script.scenario.generation_count))
+    figure, finding = script.conclude(otpop.run(scenario))
+    figure.savefig(io.BytesIO(), format="svg")
+    assert re.search(FINDINGS[name], finding), finding
