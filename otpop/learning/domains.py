@@ -32,7 +32,7 @@ class Domain(NamedTuple):
         """The least value of each constraint, which the tableaux may set higher."""
         if tableaux.floor and self.floor == -np.inf:
             raise SettingError("domain", "these tableaux have a floor, so weights cannot be free")
-        return np.full(len(tableaux.constraints), self.floor).clip(tableaux.floor or None)
+        return np.array(tableaux.floor or [self.floor] * len(tableaux.constraints)).clip(self.floor)
 
 
 DOMAINS = {

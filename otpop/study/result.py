@@ -92,7 +92,7 @@ def constants(recorder: Recorder) -> xr.Dataset:
         },
         attrs={
             "format_version": FORMAT_VERSION,
-            "scenario": json.dumps(spec.to_dict(), ensure_ascii=False),
+            "scenario": json.dumps(spec.to_dict(), ensure_ascii=False, sort_keys=True),
             "seed": spec.seed,
             "versions": json.dumps({name: metadata.version(name) for name in _PACKAGES}),
             "probabilities": "exact" if recorder.survey.exact else "partly sampled",

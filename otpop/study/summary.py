@@ -124,9 +124,10 @@ def _cumulativity(result: xr.Dataset) -> str:
         )
         strength = f"strong in {strong[case]:.0%} of agents" if strong[case] else "weak"
         others = (strong >= 0.5).sum() - (strong[case] >= 0.5)
+        strength += f"; strong in {_count(others, 'more case')}" * bool(others)
         sentences.append(
             f"{name}: {row.input.item()} → {row.output.item()} gains {sizes[case]:.2f} from "
-            f"{weak}, against {against} ({strength}{f'; strong in {others} more cases' * bool(others)})."
+            f"{weak}, against {against} ({strength})."
         )
     beyond = (
         f"{last.beyond_ranking.item():.0%} of agents have a language that no strict ranking gives."

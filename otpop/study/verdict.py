@@ -126,9 +126,10 @@ def _settling(result: xr.Dataset, spec: Scenario) -> Verdict:
     length = 2 * len(times) // 5
     earlier, later = course[:, -2 * length : -length], course[:, -length:]
     moved = float(distance(earlier.mean(axis=1), later.mean(axis=1)))
-    jitter = float(np.median(distance(later[:, 1:], later[:, :-1])))
+    jitter = float(distance(later[:, 1:], later[:, :-1]).mean())
     # Jitter about a fixed point averages out of a long stretch, and drift does not.
-    allowed = max(_STILL, 3 * jitter / np.sqrt(length) * (length >= 8))
+    # For independent normal jitter, this is four standard errors.
+    allowed = max(_STILL, 5 * jitter / np.sqrt(length) * (length >= 8))
     evidence = f"Between the last two stretches of the run, {moved:.1%} of tokens changed"
     if moved > allowed:
         return Verdict(
