@@ -1,6 +1,8 @@
 from . import plots as plots
+from . import pro as pro
 from .errors import OtpopError as OtpopError
 from .formats import read_tableaux as read_tableaux
+from .formats.orderings import read_orderings as read_orderings
 from .grammar.generator import Generator as Generator
 from .grammar.grammar import Grammar as Grammar
 from .grammar.grammar import chain as chain

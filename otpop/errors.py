@@ -20,6 +20,11 @@ LIMITS = {
     "generated candidates": 1_000_000,
     "grid points × moves": 2_000_000,
     "agents in a predicted variance": 2_000,
+    "symbols in orderings": 500,
+    "beginnings of orders searched": 50_000,
+    "symbols in a sampled string": 100_000,
+    "symbols in a parsed string": 100,
+    "ways to parse a string": 5_000_000,
     "bytes of result held in memory (save it to a file instead)": 8_000_000_000,
 }
 #: No violation, ranking value or plasticity is larger, so no sum of their products overflows.

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from otpop.cli import dashboard, fit, inspect, predict, run
+from otpop.cli import dashboard, fit, inspect, predict, pro, run
 from otpop.cli.output import complain
 from otpop.errors import OtpopError
 
@@ -16,7 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, run.learn, dashboard.dashboard, inspect.inspect, predict.predict, fit.fit):
+for command in (
+    run.run,
+    run.learn,
+    dashboard.dashboard,
+    inspect.inspect,
+    predict.predict,
+    fit.fit,
+    pro.pro,
+):
     app.command()(command)
 
 

@@ -17,7 +17,16 @@ Rewards = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="For whatever is random.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 Numbers = float | list[float] | dict[str, float]
+
+
+def check_new(path: Path, overwrite: bool, suffixes: tuple[str, ...] = ()) -> None:
+    """Refuse to write over a file unasked, or to write one of another kind."""
+    if suffixes and path.suffix.casefold() not in suffixes:
+        raise OtpopError(f"the name {path} must end in {' or '.join(suffixes)}")
+    if path.exists() and not overwrite:
+        raise OtpopError(f"{path} already exists; choose another name, or add --overwrite")
 
 
 @overload

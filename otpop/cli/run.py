@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import otpop
-from otpop.cli.options import AsJson, Rewards, Seed, TableauFile
+from otpop.cli.options import AsJson, Overwrite, Rewards, Seed, TableauFile, check_new
 from otpop.cli.output import complain, print_json, print_table, print_topics, progress_bar
 from otpop.cli.scenarios import SCENARIO_HELP, Changes, changed, find_study
-from otpop.errors import OtpopError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,14 +23,13 @@ Out = Annotated[
     Path | None,
     typer.Option(metavar="FILE.nc", help="By default, a new file named after the input."),
 ]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the files at --out.")]
 
 
 def run(
     scenario: Annotated[str, typer.Argument(help=SCENARIO_HELP)],
     changes: Changes = None,
     figure: Annotated[
-        Literal["convergence", "cumulativity"] | None,
+        Literal["convergence", "cumulativity", "orderings"] | None,
         typer.Option(help="By default the script's own, or else convergence."),
     ] = None,
     threads: Threads = None,
@@ -128,8 +126,7 @@ def _result_path(out: Path | None, stem: str, overwrite: bool) -> Path:
     if out is None:
         names = (f"{stem}-{n}.nc" if n > 1 else f"{stem}.nc" for n in itertools.count(1))
         return next(path for path in map(Path, names) if overwrite or not _taken(path))
-    if out.suffix.casefold() != ".nc":
-        raise OtpopError(f"a result is a netCDF file, so --out must end in .nc, but it is {out}")
-    if (taken := _taken(out)) and not overwrite:
-        raise OtpopError(f"{taken[0]} already exists; choose another --out, or add --overwrite")
+    check_new(out, overwrite, (".nc",))
+    for path in _taken(out):
+        check_new(path, overwrite)
     return out

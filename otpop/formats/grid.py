@@ -84,10 +84,15 @@ def split_grid(text: str) -> Grid:
     head = [line for line in text.split("\n", 200)[:200] if line.strip()]
     separator = max("\t;,", key=lambda mark: sum(line.count(mark) >= 2 for line in head))
     check_limit("cells (candidates × constraints)", text.count(separator))
+    return Grid(split_rows(text, separator), separator)
+
+
+def split_rows(text: str, separator: str) -> list[Row]:
+    """The rows that are not empty, with a spreadsheet's quoting undone."""
     try:
-        return Grid(_rows(text, separator, quoted=True), separator)
+        return _rows(text, separator, quoted=True)
     except LineError:  # quotation marks that do not pair off belong to labels, as X-SAMPA's stress
-        return Grid(_rows(text, separator, quoted=False), separator)
+        return _rows(text, separator, quoted=False)
 
 
 def _rows(text: str, separator: str, quoted: bool) -> list[Row]:

@@ -15,18 +15,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import legendre
 
 from otpop.arrays import Bools, Floats, Ints, indices, offsets
 from otpop.grammar.tableaux import Tableaux
 from otpop.jit.compiler import compiled, jitable, vectorisable
 from otpop.jit.lanes import LANES, decay, load, store
+from otpop.quadrature import NODES, ORDER, PARTIAL, WEIGHTS
 
-_ORDER, _REACH, _WIDTH = 16, 7.0, 2.0  # nodes a panel; a density's extent and a panel's, in sds
-_NODES, _WEIGHTS = legendre.leggauss(_ORDER)
-_LAGRANGE = np.linalg.inv(legendre.legvander(_NODES, _ORDER - 1))
-# Entry (i, j) is what the value at node i adds to the integral from the panel's start to node j.
-_PARTIAL = np.ascontiguousarray(legendre.legval(_NODES, legendre.legint(_LAGRANGE, lbnd=-1)))
+_REACH, _WIDTH = 7.0, 2.0  # the extent of a density and of a panel, in standard deviations
 
 
 class Plan(NamedTuple):
@@ -120,7 +116,7 @@ def sweep(plan: Plan, rankings: Floats, noise: Floats) -> Floats:
     """u_S(-∞) for each ranking and each planned set. Every noise must be positive."""
     passed = np.zeros((len(rankings), len(plan.final)))
     rows = (len(noise), len(noise), len(plan.final), 3)
-    _sweep(plan, rankings, noise, passed, *(np.zeros((size, _ORDER)) for size in rows))
+    _sweep(plan, rankings, noise, passed, *(np.zeros((size, ORDER)) for size in rows))
     return passed
 
 
@@ -140,10 +136,10 @@ def _next_panel(ranking: Floats, noise: Floats, level: float) -> tuple[float, fl
 @vectorisable
 def _integrate(integrand: Floats, start: float, sign: float, running: Floats) -> None:
     """`start` plus `sign` times the integral from the top of the panel down to each node."""
-    for j in range(_ORDER):
+    for j in range(ORDER):
         total = 0.0
-        for i in range(_ORDER):
-            total += _PARTIAL[i, j] * integrand[i]
+        for i in range(ORDER):
+            total += PARTIAL[i, j] * integrand[i]
         running[j] = start + sign * total
 
 
@@ -159,20 +155,20 @@ def _sweep_panel(
             continue
         inflow[:] = 0.0
         for cut in range(plan.cuts[target], plan.cuts[target + 1]):
-            for i in range(_ORDER):
+            for i in range(ORDER):
                 rate[i], product[i] = 0.0, u[plan.source[cut], i]
             for term in range(plan.terms[cut], plan.terms[cut + 1]):
                 k, cutting = plan.constraint[term], 1.0 * plan.cutting[term]
-                for i in range(_ORDER):  # the product rule, one factor at a time
+                for i in range(ORDER):  # the product rule, one factor at a time
                     rate[i] = rate[i] * cdf[k, i] + cutting * product[i] * pdf[k, i]
                     product[i] *= cdf[k, i]
-            for i in range(_ORDER):
+            for i in range(ORDER):
                 inflow[i] += rate[i]
         if not plan.final[target]:
             _integrate(inflow, passed[target], 1.0, u[target])
         gained = 0.0
-        for i in range(_ORDER):
-            gained += _WEIGHTS[i] * inflow[i]
+        for i in range(ORDER):
+            gained += WEIGHTS[i] * inflow[i]
         passed[target] += gained
 
 
@@ -196,8 +192,8 @@ def _sweep(
                 if z < -_REACH or z - 2 * half > _REACH:
                     pdf[k], cdf[k] = 0.0, 1.0 * (z > 0)
                     continue
-                for i in range(0, _ORDER, LANES):
-                    x = z - half * (1.0 + load(_NODES, i))
+                for i in range(0, ORDER, LANES):
+                    x = z - half * (1.0 + load(NODES, i))
                     store(pdf[k], i, decay(x * x * 0.5) * (half / math.sqrt(2 * math.pi)))
                 _integrate(pdf[k], math.erfc(-z / math.sqrt(2)) / 2, -1.0, cdf[k])
             _sweep_panel(plan, passed[row], pdf, cdf, u, work)

@@ -5,5 +5,15 @@ from otpop.plots.cumulativity import cumulativity
 from otpop.plots.curves import curves
 from otpop.plots.learners import learners
 from otpop.plots.network import NetworkMap
+from otpop.plots.orderings import orderings, pro_model
 
-__all__ = ["NetworkMap", "convergence", "cumulativity", "curves", "learners", "timeline"]
+__all__ = [
+    "NetworkMap",
+    "convergence",
+    "cumulativity",
+    "curves",
+    "learners",
+    "orderings",
+    "pro_model",
+    "timeline",
+]

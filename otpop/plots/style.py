@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+
+from otpop.arrays import Floats, Ints
 
 #: Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31")
@@ -13,7 +16,7 @@ GREY = "#B0B0B0"
 _LEGENDS: dict[str, dict[str, Any]] = {
     "inside": {},
     "side": {"loc": "upper left", "bbox_to_anchor": (1, 1)},
-    "below": {"loc": "upper center", "bbox_to_anchor": (0.5, -0.18), "ncols": 3},
+    "below": {"loc": "upper center", "bbox_to_anchor": (0.5, -0.18), "ncols": 2},
 }
 
 
@@ -24,6 +27,12 @@ def label(name: object, width: int = 28) -> str:
         text = f"{text[: width // 2]}…{text[len(text) - (width - 1) // 2 :]}"
     # A legend would drop a label that starts with an underscore.
     return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def extremes(values: Floats, count: int) -> Ints:
+    """The indices of the values in rising order; if there are over `count`, not the middle ones."""
+    order = np.argsort(values, kind="stable")
+    return np.delete(order, np.s_[count // 2 : max(count // 2, len(order) - count // 2)])
 
 
 def panels(rows: int, columns: int, width: float = 4.6, height: float = 3.3) -> tuple[Figure, Any]:

@@ -55,6 +55,7 @@ class Recording(Settings):
     sample: Count = 1000  # in each replicate, at the end of each generation
     panel: Count = 32  # in all, at each step
     probed: Count = 100  # in all, for cumulativity at the end of each generation
+    ordered: Count = 100  # constraints, beyond which their orderings are not tracked
     cases: Count = 30  # pairs of candidates, and probes of each kind
 
 

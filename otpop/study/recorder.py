@@ -7,6 +7,7 @@ import numpy as np
 from otpop.arrays import Floats, Ints
 from otpop.jit.streams import Purpose, derive
 from otpop.measures.convergence import divergence, identifiable, ranking_shift, shortfall
+from otpop.measures.orderings import identified_pairs, measure_orderings
 from otpop.measures.survey import Findings, Speakers, Survey
 from otpop.population.model import Population
 from otpop.population.scenario import Scenario
@@ -16,6 +17,7 @@ from otpop.study.probing import CumulativityTracker
 #: What is known of one generation: the values of the result's variables, by name.
 Record = dict[str, Any]
 _TRACKED = 8  # candidates followed at every step
+_PAIRS = 200_000  # of constraints, over all the agents whose orderings are measured
 _BATCH = 2_000_000  # probabilities of the panel that may wait to be measured together
 
 
@@ -27,7 +29,9 @@ class Recorder:
         spec, size, replicates = model.spec, model.community.size, len(model.replicates)
         evaluators = [profile.evaluator for profile in model.profiles]
         self._shares, self._corpus_shares = spec.input_shares(), spec.corpus_shares()
-        self._projectors = [identifiable(spec.tableaux, each) for each in evaluators]
+        used = spec.tableaux.select(np.flatnonzero(self._shares).tolist())
+        self._projectors = [identifiable(used, each) for each in evaluators]
+        self.identified = np.all(list(map(identified_pairs, self._projectors)), axis=0)
         self.tracked = _tracked_candidates(spec)
 
         # The same nodes are surveyed in every generation, and the panel is the first few of them.
@@ -80,7 +84,7 @@ class Recorder:
             "ranking_shift": ranking_shift(self._before, self._identified(speakers)),
             "shortfall": shortfall(tableaux, shares, self.newborn, teachers, found.probability),
         }
-        record |= self.probe() | self.forecast.record(found.probability)
+        record |= self.probe() | self._orderings() | self.forecast.record(found.probability)
         for name in self._curves[0]:
             so_far = np.concatenate([batch[name] for batch in self._curves])
             to_come = np.full((self.spec.steps - model.age, *so_far.shape[1:]), np.nan)
@@ -112,12 +116,26 @@ class Recorder:
         self._teachers = heard / np.maximum(self._teacher_shares, 1e-300)[:, tableaux.tableau_of]
 
     def probe(self) -> Record:
-        """The measures that are pooled over a few agents from as many replicates as can be."""
-        replicates, sampled = self._sample.shape
-        order = np.arange(min(self.spec.recording.probed, replicates * sampled))
-        agents = self.speakers((order % replicates, order // replicates))
+        """Cumulativity, on a few agents."""
+        agents = self._pooled(self.spec.recording.probed)
         languages = self.survey.languages(agents, self.model.threads)
         return self.cumulativity(agents, languages, self.model.threads)
+
+    def _orderings(self) -> Record:
+        recording, constraints = self.spec.recording, len(self.spec.tableaux.constraints)
+        if constraints > recording.ordered:
+            return {}
+        agents = self._pooled(
+            max(recording.probed, min(recording.sample, _PAIRS // constraints**2))
+        )
+        noise = np.array([profile.evaluator.noise for profile in self.spec.profiles])
+        return measure_orderings(agents.rankings, noise[agents.groups], agents.keys)
+
+    def _pooled(self, count: int) -> Speakers:
+        """Sampled agents, from as many replicates as can be."""
+        replicates, sampled = self._sample.shape
+        order = np.arange(min(count, replicates * sampled))
+        return self.speakers((order % replicates, order // replicates))
 
     def _language(self, found: Findings, teachers: Floats, shares: Floats) -> Record:
         tableaux, language = self.spec.tableaux, found.probability

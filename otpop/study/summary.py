@@ -79,13 +79,15 @@ def summarise(result: xr.Dataset) -> dict[str, str]:
     state, evidence, _ = verdict(result)
     summary["Verdict"] = f"{state.capitalize()}. {evidence}"
     summary["Cumulativity"] = _cumulativity(result)
+    if "dominance" in result and len(spec.tableaux.constraints) > 1:
+        summary["Orderings"] = _orderings(result.isel(generation=-1))
     if spec.tableaux.notes:
         summary["Reading"] = " ".join(spec.tableaux.notes)
     return summary
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _population(spec: Scenario, generations: int) -> str:
@@ -133,6 +135,15 @@ def _cumulativity(result: xr.Dataset) -> str:
         f"{last.beyond_ranking.item():.0%} of agents have a language that no strict ranking gives."
     )
     return "\n".join([*sentences, beyond])
+
+
+def _orderings(last: xr.Dataset) -> str:
+    order = list(last.constraint.values[last.likely_order.values[0]])
+    shown = order if len(order) <= 6 else [*order[:4], "…", order[-1]]
+    pairs = last.pair_identified.values[np.triu_indices(len(order), 1)]
+    unfixed = f" The data do not identify {np.sum(~pairs)} of the {len(pairs)} pairs."
+    share = last.likely_order_share.values[0]
+    return f"The commonest is {' ≫ '.join(shown)} ({share:.1%}).{unfixed * (not pairs.all())}"
 
 
 def _change(result: xr.Dataset, spec: Scenario) -> str:

@@ -52,3 +52,15 @@ def test_inspect(otpop_command):
         "NoCoda and Max: changes in these can cancel out"
         in otpop_command("inspect", "codas.csv")[1]
     )
+
+
+def test_pro(otpop_command):
+    Path("orders.txt").write_text("b a c\t2\na b c\t2\na c b\t2\n")
+    report = json.loads(otpop_command("pro", "orders.txt", "--model", "1", "--json")[1])
+    assert report["log_likelihood"] == pytest.approx(-6 * (np.log(3) + 0.2043772343297))
+    assert report["means"] == pytest.approx({"a": 0.92291, "b": 0, "c": -0.92291}, abs=1e-5)
+    assert (
+        "Against PRO-1"
+        in otpop_command("pro", "orders.txt", "--model", "2", "--figure", "a.svg")[1]
+    )
+    assert "already exists" in otpop_command("pro", "orders.txt", "--figure", "a.svg")[2]
