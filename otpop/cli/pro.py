@@ -19,7 +19,7 @@ def pro(
     model: Annotated[int, typer.Option(min=1, max=2, help="2 gives each symbol its own sd.")] = 1,
     objective: Annotated[str, typer.Option(help="full-order or pairwise.")] = "full-order",
     noise: Annotated[str, typer.Option(help="gaussian, laplace or triangular.")] = "gaussian",
-    starts: Annotated[int | None, typer.Option(min=1, help="For PRO-2's search.")] = None,
+    starts: Annotated[int, typer.Option(min=1, help="For PRO-2's search.")] = 8,
     seed: Seed = 1,
     figure: Annotated[Path | None, typer.Option(help="Save the model's figure here.")] = None,
     overwrite: Overwrite = False,

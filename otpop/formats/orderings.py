@@ -22,13 +22,13 @@ def read_orderings(path: str | PathLike[str]) -> Orderings:
         rows = split_rows(text, separator)
         grid = Grid([Row(line, ["", "", *cells]) for line, cells in rows], separator)
         entries = [_entry(grid, row) for row in grid.rows]
+        if entries and max(len(order) for _, order, _ in entries) < 2:
+            raise OtpopError("no ordering has two symbols; part the symbols by spaces")
         counts: dict[Order, float] = {}
         for line, order, count in _without_heading(entries):
             if len(set(order)) < len(order):
                 raise LineError(line, f"'{max(order, key=order.count)}' is in this ordering twice")
             counts[order] = counts.get(order, 0) + (1 if count is None else count)
-        if counts and max(map(len, counts)) < 2:
-            raise OtpopError("no ordering has two symbols; part the symbols by spaces")
         return Orderings(counts)
 
 

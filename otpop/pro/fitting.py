@@ -7,7 +7,7 @@ from scipy.optimize import Bounds, minimize
 from scipy.sparse.csgraph import connected_components
 from scipy.special import chdtrc, xlogy
 
-from otpop.arrays import Floats
+from otpop.arrays import Bools, Floats
 from otpop.errors import OtpopError, look_up
 from otpop.pro import likelihoods
 from otpop.pro.likelihoods import Likelihood
@@ -16,7 +16,8 @@ from otpop.pro.noise import FAMILIES
 from otpop.pro.orderings import Orderings
 
 #: The least standard deviation of PRO-2, as a share of the largest.
-SD_FLOOR = 0.001
+SD_FLOOR = 0.0001
+_FEW = 8  # symbols
 OBJECTIVES = ("full-order", "pairwise")
 
 
@@ -49,17 +50,16 @@ def fit(
     *,
     objective: str = "full-order",
     noise: str = "gaussian",
-    starts: int | None = None,
+    starts: int = 8,
     sd_floor: float = SD_FLOOR,
     seed: int = 1,
 ) -> Fit:
     """Maximise the `"full-order"` or the `"pairwise"` likelihood.
 
-    PRO-1's is concave. PRO-2's is not, so it is the best of several `starts`: by default 12 for up
-    to 8 symbols, and 3 for more.
+    PRO-1's is concave. PRO-2's is not, so it is the best of several `starts`.
     """
-    if model not in (1, 2) or not 0 < sd_floor < 1:
-        raise OtpopError("the model is 1 or 2, and the floor is between 0 and 1")
+    if model not in (1, 2) or starts < 1 or not 0 < sd_floor < 1:
+        raise OtpopError("the model is 1 or 2, with some starts, and a floor between 0 and 1")
     objective = look_up("objective", objective, {name: name for name in OBJECTIVES})
     family, size, table = look_up("noise", noise, FAMILIES), len(data.symbols), data.precedence
     if objective == "pairwise":
@@ -73,20 +73,18 @@ def fit(
             counts / total / [sets[frozenset(each)] for each in data.counts]
         )
 
-    best = climb(likelihood, np.zeros(2 * size), total, sd_floor=1)
+    # With many symbols, the quick pairwise likelihood finds the peak for the full one to refine.
+    guided = size > _FEW and (objective, family) != ("pairwise", FAMILIES["gaussian"])
+    guide = likelihoods.pairwise(table, FAMILIES["gaussian"]) if guided else likelihood
+    best = climb(guide, np.zeros(2 * size), total, sd_floor=1)
     if model == 2:
-        rng = np.random.default_rng(seed)
-        shakes = rng.normal(size=(starts or (12 if size <= 8 else 3), 2 * size))
+        shakes = np.random.default_rng(seed).normal(size=(starts, 2, size)) * [[0.1], [1]]
         shakes[0] = 0
-        origins = (
-            np.repeat([0.3, 0], size) * best
-            + np.repeat([0, -1.2], size)
-            + shakes * np.repeat([0.1, 1], size)
-        )
-        best = max(
-            (climb(likelihood, each, total, sd_floor) for each in origins),
-            key=lambda x: likelihood(x)[0],
-        )
+        origins = shakes + np.array([0.3 * best[:size], np.full(size, -1.2)])
+        peaks = [climb(guide, origin.ravel(), total, sd_floor) for origin in origins]
+        best = max(peaks, key=lambda peak: likelihood(peak)[0])
+    if guided:
+        best = _refine(likelihood, guide, best, total, sd_floor if model == 2 else 1)
     means, sds = best[:size] - best[:size].mean(), np.exp(best[size:])
     means, sds = means / sds.max(), sds / sds.max()
     value = likelihood(best)[0]
@@ -128,6 +126,37 @@ def climb(
         options=options,
     )
     return np.asarray(found.x)
+
+
+def _refine(
+    likelihood: Likelihood, guide: Likelihood, start: Floats, total: float, sd_floor: float
+) -> Floats:
+    """Climb in coordinates in which `guide` curves equally, which takes far fewer steps."""
+    size = len(start) // 2
+    free = size if sd_floor == 1 else 2 * size
+    slope, nudges = guide(start)[1], 1e-6 * np.eye(free, 2 * size)
+    curvature = np.array([slope - guide(start + nudge)[1] for nudge in nudges])[:, :free] * 1e6
+    rates, modes = np.linalg.eigh((curvature + curvature.T) / (2 * total))
+    axes = (
+        np.eye(2 * size, free)
+        @ modes
+        / np.sqrt(np.abs(rates) + 1e-3 * np.median(np.abs(rates)) + 1e-6)
+    )
+
+    def point(steps: Floats) -> tuple[Floats, Bools]:
+        """The parameters, and which of them are within their bounds."""
+        wanted = start + axes @ steps
+        top = wanted[size:].max()
+        kept = wanted.clip(np.repeat([-6 * size, top + np.log(sd_floor)], size), 6 * size)
+        return kept, kept == wanted
+
+    def cost(steps: Floats) -> tuple[float, Floats]:
+        parameters, inside = point(steps)
+        value, gradient = likelihood(parameters)
+        return -value / total, -(gradient * inside) @ axes / total
+
+    options = {"ftol": 1e-10, "maxiter": 200, "maxcor": 50}
+    return point(minimize(cost, np.zeros(free), jac=True, method="L-BFGS-B", options=options).x)[0]
 
 
 def compare(first: Fit, second: Fit) -> tuple[float, int, float]:

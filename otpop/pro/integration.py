@@ -15,6 +15,7 @@ from otpop.pro.noise import Family
 from otpop.quadrature import NODES, ORDER, PARTIAL, WEIGHTS
 
 _TINY = 1e-300
+_CROWD = 5
 _CELLS = 60_000  # orders × nodes that are worked on at once, to stay in the processor's cache
 
 
@@ -22,7 +23,7 @@ class Scale:
     """Quadrature nodes down the scale, and each symbol's density there times the panel's width."""
 
     def __init__(self, means: Floats, sds: Floats, family: Family, longest: int) -> None:
-        edges = _panels(means, sds, family, min(2, 6 / np.sqrt(longest)))
+        edges = _panels(means, sds, family, longest)
         halves = np.repeat(-np.diff(edges) / 2, ORDER)
         nodes = np.repeat(edges[:-1], ORDER) - halves * np.tile(1 + NODES, len(edges) - 1)
         self._z, self._units = (nodes - means[:, None]) / sds[:, None], halves / sds[:, None]
@@ -75,11 +76,15 @@ class Scale:
         return above[:-1], logs
 
 
-def _panels(means: Floats, sds: Floats, family: Family, width: float) -> Floats:
-    """Edges from the top down: `width` sds apart within a symbol's reach, and wider beyond it."""
-    reaches = family.reach * sds
+def _panels(means: Floats, sds: Floats, family: Family, longest: int) -> Floats:
+    """Edges from the top down: up to 2 sds apart within a symbol's reach, and wider beyond it."""
+    reaches, width = family.reach * sds, min(2, 8 / np.sqrt(longest))
     edges, bottom = [(means + reaches).max()], (means - reaches).min()
     while edges[-1] > bottom:
         step = np.maximum(width * sds, (np.abs(edges[-1] - means) - reaches) / 2).min()
+        # Rounding errors multiply if a panel is likely to hold many of an order's symbols.
+        near = np.abs(edges[-1] - step / 2 - means) < 3 * sds
+        crowded = near.sum() * longest / len(means) > _CROWD
+        step = min(step, 2.5 * _CROWD / (near / sds).sum()) if crowded else step
         edges.append(min(edges[-1] - step, np.nextafter(edges[-1], -np.inf)))
     return np.unique([*edges, *(means + np.outer(family.kinks, sds)).ravel()])[::-1]

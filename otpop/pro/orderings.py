@@ -26,8 +26,8 @@ class Orderings:
     """A list of orderings, or a table of their counts or probabilities.
 
     >>> data = Orderings(["abde", "acd", "aed", "adb", "ab"])
-    >>> data.pairwise()["b", "d"], data.presence()["b"], data.exclusive()
-    (0.5, 0.6, [('b', 'c'), ('e', 'c')])
+    >>> data.pairwise()["b", "d"], data.presence()["d"], data.exclusive()
+    (0.5, 0.8, [('b', 'c'), ('e', 'c')])
     """
 
     def __init__(self, orders: Iterable[Sequence[str]] | Mapping[Order, float]) -> None:

@@ -6,7 +6,8 @@ import pytest
 from support import agrees, shares_agree
 
 from otpop import OtpopError
-from otpop.pro import PRO, NestedGrammar, Orderings, compare, fit, learn
+from otpop.pro import PRO, NestedGrammar, Orderings, compare, fit, learn, likelihoods
+from otpop.pro.fitting import climb
 
 L1, L2 = ["abcd", "bacd", "abdc", "abdc", "abdc"], ["cdeab", "abcde", "cdeab", "abcde", "abcde"]
 MIXED = {"abc": 0.6, "bca": 0.25, "cab": 0.05, "cba": 0.1}
@@ -145,3 +146,20 @@ def test_em_reaches_the_maximum_likelihood_through_hidden_derivations():
         [2 / 8, 6 / 8, 1 / 6, 5 / 6]
     )
     assert trained.rules[1].into.pairwise("a", "X") == pytest.approx(0.8, abs=1e-4)
+
+
+@pytest.mark.parametrize("model", [1, 2])
+def test_a_fit_of_many_symbols_ends_at_a_peak_of_the_full_likelihood(model):
+    symbols = "abcdefghijkl"
+    planted = PRO(
+        {s: -k / 3 for k, s in enumerate(symbols)}, {s: 1 + k % 2 for k, s in enumerate(symbols)}
+    )
+    data = Orderings(planted.sample(60))
+    best = fit(data, model)
+    orders = [list(map(data.symbols.index, order)) for order in data.counts]
+    likelihood = likelihoods.full_order(
+        orders, np.array(list(data.counts.values())), planted.family
+    )
+    point = np.array([*best.model.means.values(), *np.log(list(best.model.sds.values()))])
+    plain = climb(likelihood, point, data.total, 1 if model == 1 else 1e-4)
+    assert best.log_likelihood == pytest.approx(likelihood(plain)[0], abs=1e-4)
