@@ -11,12 +11,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.special import softmax
 
 import otpop
+from otpop.formats.praat import STRATEGIES
 from otpop.formats.praat_writer import distribution_text, grammar_text
 
 SHAPES = [(8, 2, 12), (20, 8, 19), (60, 100, 24)]  # inputs, candidates, constraints
@@ -78,8 +80,9 @@ def praat_rate(scenario: otpop.Scenario, strategy: str, rule: str) -> float:
         seconds = stopwatch
         writeInfo: seconds
     """
+    learner = {"kernel": STRATEGIES[strategy], "initial": profile.start.base}
     files = {
-        "grammar": grammar_text(tableaux, strategy, profile.start.base),
+        "grammar": grammar_text(replace(tableaux, learner=learner)),
         "pairs": distribution_text(tableaux),
         "script": script,
     }

@@ -1,8 +1,11 @@
 from . import plots as plots
 from . import pro as pro
 from .errors import OtpopError as OtpopError
-from .formats import read_tableaux as read_tableaux
+from .formats.networks import read_network as read_network
 from .formats.orderings import read_orderings as read_orderings
+from .formats.priors import read_prior as read_prior
+from .formats.reader import read_tableaux as read_tableaux
+from .formats.writer import write_tableaux as write_tableaux
 from .grammar.generator import Generator as Generator
 from .grammar.grammar import Grammar as Grammar
 from .grammar.grammar import chain as chain
@@ -14,6 +17,8 @@ from .measures.cumulativity import cumulativity as cumulativity
 from .population.model import Population as Population
 from .population.scenario import Scenario as Scenario
 from .population.speaker import Speaker as Speaker
+from .study.export import grammar_of as grammar_of
+from .study.export import write_tidy as write_tidy
 from .study.loading import load_scenario as load_scenario
 from .study.result import scenario_of as scenario_of
 from .study.run import Interrupted as Interrupted

@@ -13,6 +13,8 @@ LIMITS = {
     "cells (candidates × constraints)": 50_000_000,
     "agents over all replicates": 20_000_000,
     "ranking values (agents × constraints)": 500_000_000,
+    "values recorded for a generation": 100_000_000,
+    "edges in a graph": 20_000_000,
     "edges over all replicates": 100_000_000,
     "recorded steps (generations × steps)": 10_000_000,
     "pairs of rival candidates in a noisy channel": 50_000_000,

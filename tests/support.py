@@ -132,3 +132,20 @@ def ambiguous_language():
         [[0, 0, 1], [1, 1, 0], [0, 1, 0]],
     ]
     return make_tableaux(violations, [[3, 3, 1, 1], [2, 3, 3]]).with_overt("aabbacc")
+
+
+#: Places in a file, and what to put in place of the byte there.
+DAMAGE = st.lists(
+    st.tuples(
+        st.integers(0, 10**4),
+        st.binary(max_size=3) | st.sampled_from([bytes([mark]) for mark in b'\t\n",;-*!<9']),
+    ),
+    max_size=6,
+)
+
+
+def damaged(content, damage):
+    for place, patch in damage:
+        place %= len(content)
+        content = content[:place] + patch + content[place + 1 :]
+    return content

@@ -9,19 +9,16 @@ import pytest
 from support import Z, ambiguous_language, learners, make_tableaux, shares_agree
 
 import otpop
+from otpop.formats.praat import STRATEGIES
 from otpop.formats.praat_writer import distribution_text, grammar_text
 
 pytestmark = pytest.mark.skipif(not shutil.which("praat"), reason="Praat is not on the PATH")
 
-STRATEGIES = {
-    "maxent": "MaximumEntropy",
-    "stochastic-ot": "OptimalityTheory",
-    "noisy-hg": "HarmonicGrammar",
-    "linear-ot": "LinearOT",
-    "positive-hg": "PositiveHG",
-    "exponential-hg": "ExponentialHG",
-    "exponential-maxent": "ExponentialMaximumEntropy",
-}
+KERNELS = list(STRATEGIES.values())
+
+
+def ranked(tableaux, kernel, ranking):
+    return grammar_text(replace(tableaux, learner={"kernel": kernel, "initial": ranking}))
 
 
 @pytest.fixture
@@ -45,7 +42,7 @@ def random_tableaux(seed):
 
 
 @pytest.mark.parametrize("noise", [0, 1.5])
-@pytest.mark.parametrize("kernel", STRATEGIES)
+@pytest.mark.parametrize("kernel", KERNELS)
 def test_output_distributions(praat, kernel, noise):
     tableaux, ranking = random_tableaux(len(kernel)), np.array([1.5, 0.5, 1.5, -0.5, 2])
     script = f"""
@@ -56,7 +53,7 @@ def test_output_distributions(praat, kernel, noise):
             appendInfoLine: count
         endfor
     """
-    counts = praat(script, grammar=grammar_text(tableaux, STRATEGIES[kernel], ranking))
+    counts = praat(script, grammar=ranked(tableaux, kernel, ranking))
 
     def matches(ranking):
         found = otpop.Grammar(tableaux, kernel, ranking, noise=noise).predict(draws=10**6)
@@ -96,7 +93,7 @@ def same_distribution(ours, theirs):
 
 @pytest.mark.parametrize(
     ("kernel", "rule", "praats_rule"),
-    [(kernel, None, "Symmetric all") for kernel in STRATEGIES]
+    [(kernel, None, "Symmetric all") for kernel in KERNELS]
     + [
         ("stochastic-ot", "weighted-uncancelled", "Weighted uncancelled"),
         ("noisy-hg", "weighted-uncancelled", "Weighted uncancelled"),
@@ -108,7 +105,7 @@ def same_distribution(ours, theirs):
 def test_learners_end_in_the_same_distribution(praat, kernel, rule, praats_rule):
     tableaux, start = random_tableaux(0), np.array([2, 1, 0, 1, 2.5])
     command = f'nowarn Learn: 1, "{praats_rule}", 0.2, 50, 0.5, 3, 0.1, "yes", 1'
-    grammar = grammar_text(tableaux, STRATEGIES[kernel], start)
+    grammar = ranked(tableaux, kernel, start)
     theirs = praats_learners(praat, command, grammar, distribution_text(tableaux), 5)
 
     def ours(first):
@@ -126,7 +123,7 @@ def test_learners_end_in_the_same_distribution(praat, kernel, rule, praats_rule)
 def test_learning_from_overt_forms(praat, parsing, suffix):
     tableaux, start = ambiguous_language(), np.array([2.0, 1, 0])
     labels = tuple(f"[{form}]{row}" for row, form in enumerate(tableaux.overt))
-    grammar = grammar_text(replace(tableaux, candidates=labels), "OptimalityTheory", start)
+    grammar = ranked(replace(tableaux, candidates=labels, overt=()), "stochastic-ot", start)
     data = '"ooTextFile"\n"Distributions"\n1 "" 3 "[a]" 8 "[b]" 2 "[c]" 6\n'
     command = (
         f'Learn from partial outputs{suffix}: 1, 2, "Symmetric all", 0.1, 300, 1, 1, 0, "no", 1, 0'

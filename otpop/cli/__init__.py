@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from otpop.cli import dashboard, fit, inspect, predict, pro, run
+from otpop.cli import convert, dashboard, fit, inspect, predict, pro, run
 from otpop.cli.output import complain
 from otpop.errors import OtpopError
 
@@ -21,6 +21,7 @@ for command in (
     run.learn,
     dashboard.dashboard,
     inspect.inspect,
+    convert.convert,
     predict.predict,
     fit.fit,
     pro.pro,

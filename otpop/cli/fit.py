@@ -1,14 +1,16 @@
 """`otpop fit`."""
 
 import math
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 import otpop
-from otpop.cli.options import AsJson, Rewards, Seed, TableauFile, numbers
+from otpop.cli.options import AsJson, Frequencies, Rewards, Seed, TableauFile, numbers
 from otpop.cli.output import print_json, print_table, print_topics
 from otpop.cli.predict import print_candidates
+from otpop.errors import OtpopError
 
 _REPORTED = (
     *("log_likelihood", "ranking", "probabilities", "aic", "aicc", "bic", "tokens", "rank"),
@@ -25,6 +27,13 @@ def fit(
     sigma: Annotated[
         str | None, typer.Option(help="Its standard deviation (not variance).")
     ] = None,
+    prior_file: Annotated[
+        Path | None, typer.Option("--prior", help="A prior file instead.")
+    ] = None,
+    spread: Annotated[
+        Literal["sd", "grammar-tool"] | None,
+        typer.Option(help="Its third column: an sd as in maxent.ot, or the MaxEnt Grammar Tool's."),
+    ] = None,
     without: Annotated[
         list[str] | None,
         typer.Option(metavar="CONSTRAINT", help="Test against the model that lacks this."),
@@ -33,12 +42,19 @@ def fit(
     split: Annotated[Literal["token", "input"], typer.Option(help="What a fold holds.")] = "token",
     seed: Seed = 1,
     candidates: Annotated[bool, typer.Option("--candidates", help="List probabilities.")] = False,
+    frequencies: Frequencies = None,
     rewards: Rewards = False,
     as_json: AsJson = False,
 ) -> None:
     """Fit MaxEnt weights to the file's frequencies."""
-    tableaux = otpop.read_tableaux(file, rewards=rewards)
+    tableaux = otpop.read_tableaux(file, frequencies=frequencies, rewards=rewards)
     prior = {"mu": numbers("--mu", mu), "sigma": numbers("--sigma", sigma)}
+    if prior_file and spread and not (mu or sigma):
+        prior = {**otpop.read_prior(prior_file, tableaux, spread)}
+    elif prior_file or spread:
+        raise OtpopError(
+            "--prior needs --spread sd or --spread grammar-tool, and no --mu or --sigma"
+        )
     options: dict[str, Any] = prior | {"domain": domain}
     best = otpop.fit(tableaux, **options)
     report = {name: getattr(best, name) for name in _REPORTED}

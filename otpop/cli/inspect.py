@@ -1,17 +1,40 @@
 """`otpop inspect`."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import otpop
-from otpop.cli.options import AsJson, Rewards, TableauFile
+from otpop.cli.options import AsJson, Frequencies, Rewards, TableauFile
 from otpop.cli.output import print_json, print_topics
 
 _SHOWN = 5  # findings of each kind
 
 
-def inspect(file: TableauFile, rewards: Rewards = False, as_json: AsJson = False) -> None:
+def inspect(
+    file: TableauFile,
+    frequencies: Frequencies = None,
+    rewards: Rewards = False,
+    as_json: AsJson = False,
+) -> None:
     """Say what was read, and what in it cannot be learned."""
-    tableaux = otpop.read_tableaux(file, rewards=rewards)
+    from otpop.formats.pairs import Pairs
+    from otpop.formats.reader import read_any
+
+    if isinstance(content := read_any(file), Pairs):
+        pairs = content.entries
+        inputs, total = len({pair.input for pair in pairs}), sum(pair.frequency for pair in pairs)
+        found = {
+            "inputs": inputs,
+            "candidates": len(pairs),
+            "constraints": 0,
+            "total_frequency": total,
+        }
+        return _companion(found, "frequencies", content.notes, as_json)
+    if isinstance(content, list):
+        return _companion(
+            {"inputs": 0, "candidates": 0, "constraints": len(content)}, "prior", [], as_json
+        )
+    tableaux = otpop.read_tableaux(file, frequencies=frequencies, rewards=rewards)
     counts = {key: len(getattr(tableaux, key)) for key in ("inputs", "candidates", "constraints")}
     tokens, diagnosis = tableaux.frequencies.sum(), otpop.diagnose(tableaux)
     if as_json:
@@ -34,3 +57,13 @@ def inspect(file: TableauFile, rewards: Rewards = False, as_json: AsJson = False
             "learner within about 0.01 nat a token of the best fit."
         )
     return print_topics(topics)
+
+
+def _companion(counts: Mapping[str, float], option: str, notes: list[str], as_json: bool) -> None:
+    """Describe a file that goes with tableaux."""
+    if as_json:
+        return print_json({**counts, "notes": notes})
+    read = ", ".join(f"{what.replace('_', ' ')}: {n:,.7g}" for what, n in counts.items() if n)
+    return print_topics(
+        {"Read": " ".join([f"{read}.", *notes]), "Use": f"With tableaux, as --{option}."}
+    )

@@ -15,6 +15,14 @@ Rewards = Annotated[
         "--rewards", help="Do not flip a table whose violations are all written negative."
     ),
 ]
+Frequencies = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A Praat distribution to join with the tableaux."),
+]
+KernelName = Annotated[
+    str | None,
+    typer.Option(help="maxent, stochastic-ot, noisy-hg, ot, …; by default the file's, or maxent."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value instead.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="For whatever is random.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import otpop
-from otpop.cli.options import AsJson, Rewards, Seed, TableauFile, numbers
+from otpop.cli.options import AsJson, Frequencies, KernelName, Rewards, Seed, TableauFile, numbers
 from otpop.cli.output import complain, print_json, print_table, print_topics
+from otpop.errors import OtpopError
 
 if TYPE_CHECKING:
     from otpop.arrays import Floats
@@ -15,8 +16,10 @@ if TYPE_CHECKING:
 
 def predict(
     file: TableauFile,
-    ranking: Annotated[str, typer.Option(help="V1,V2,… in the file's order, or NAME=V,…")],
-    kernel: Annotated[str, typer.Option(help="maxent, stochastic-ot, noisy-hg, ot, …")] = "maxent",
+    ranking: Annotated[
+        str | None, typer.Option(help="V1,V2,… or NAME=V,…; by default the file's.")
+    ] = None,
+    kernel: KernelName = None,
     noise: Annotated[str | None, typer.Option(help="One sd, or one for each constraint.")] = None,
     temperature: Annotated[float | None, typer.Option(help="Divides MaxEnt's weights.")] = None,
     interpret: Annotated[
@@ -24,17 +27,20 @@ def predict(
     ] = None,
     draws: Annotated[int, typer.Option(help="For each tableau with no exact method.")] = 100_000,
     seed: Seed = 1,
+    frequencies: Frequencies = None,
     rewards: Rewards = False,
     as_json: AsJson = False,
 ) -> None:
     """Give each candidate's probability under a ranking."""
-    tableaux = otpop.read_tableaux(file, rewards=rewards)
+    tableaux = otpop.read_tableaux(file, frequencies=frequencies, rewards=rewards)
     for note in tableaux.notes:
         complain(note)
-    values = numbers("--ranking", ranking)
+    values = tableaux.learner.get("initial") if ranking is None else numbers("--ranking", ranking)
+    if values is None:
+        raise OtpopError("this file has no ranking of its own, so give one with --ranking")
     grammar = otpop.Grammar(
         tableaux,
-        kernel,
+        kernel or tableaux.learner.get("kernel", "maxent"),
         [values] if isinstance(values, float) else values,
         noise=numbers("--noise", noise),
         temperature=temperature,

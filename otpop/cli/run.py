@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import otpop
-from otpop.cli.options import AsJson, Overwrite, Rewards, Seed, TableauFile, check_new
+from otpop.cli.options import (
+    AsJson,
+    Frequencies,
+    KernelName,
+    Overwrite,
+    Rewards,
+    Seed,
+    TableauFile,
+    check_new,
+)
 from otpop.cli.output import complain, print_json, print_table, print_topics, progress_bar
 from otpop.cli.scenarios import SCENARIO_HELP, Changes, changed, find_study
 
@@ -28,6 +37,8 @@ Out = Annotated[
 def run(
     scenario: Annotated[str, typer.Argument(help=SCENARIO_HELP)],
     changes: Changes = None,
+    frequencies: Frequencies = None,
+    rewards: Rewards = False,
     figure: Annotated[
         Literal["convergence", "cumulativity", "orderings"] | None,
         typer.Option(help="By default the script's own, or else convergence."),
@@ -38,7 +49,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Simulate a population, and save the result and a figure."""
-    spec, conclude = find_study(scenario, changes)
+    spec, conclude = find_study(scenario, changes, frequencies=frequencies, rewards=rewards)
     out = _result_path(out, Path(scenario).stem, overwrite)
     result = _simulate(spec, out, overwrite, threads)
     with redirect_stdout(sys.stderr):
@@ -50,7 +61,7 @@ def run(
 
 def learn(
     file: TableauFile,
-    kernel: Annotated[str, typer.Option(help="maxent, stochastic-ot, noisy-hg, ot, …")] = "maxent",
+    kernel: KernelName = None,
     rule: Annotated[str | None, typer.Option(help="jaeger, gla, edcd, magri, …")] = None,
     plasticity: Annotated[float | None, typer.Option(help="By default it decays.")] = None,
     learners: Annotated[int, typer.Option(min=1)] = 100,
@@ -60,6 +71,7 @@ def learn(
     threads: Threads = None,
     out: Out = None,
     overwrite: Overwrite = False,
+    frequencies: Frequencies = None,
     rewards: Rewards = False,
     as_json: AsJson = False,
 ) -> None:
@@ -68,7 +80,7 @@ def learn(
 
     steps = max(count for count in range(1, 101) if tokens % count == 0)
     spec = otpop.Scenario(
-        tableaux=otpop.read_tableaux(file, rewards=rewards),
+        tableaux=otpop.read_tableaux(file, frequencies=frequencies, rewards=rewards),
         seed=seed,
         steps=steps,
         utterances=tokens // steps,

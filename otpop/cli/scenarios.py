@@ -33,7 +33,7 @@ class Study(NamedTuple):
     conclude: Callable[[Any], tuple[Any, str]] | None = None
 
 
-def find_study(name: str, changes: list[str] | None = None) -> Study:
+def find_study(name: str, changes: list[str] | None, **reading_options: Any) -> Study:
     """The study that a command-line argument names, with any changes made."""
     path = Path(name)
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
@@ -45,7 +45,9 @@ def find_study(name: str, changes: list[str] | None = None) -> Study:
     elif path.suffix.casefold() == ".py" and path.is_file():
         script = _run_script(path)
     else:
-        script = {"scenario": otpop.load_scenario(path)}
+        return Study(changed(otpop.load_scenario(path, **reading_options), changes))
+    if any(reading_options.values()):
+        raise OtpopError("--frequencies and --rewards apply only to a tableau file")
     return Study(changed(script["scenario"], changes), script.get("conclude"))
 
 

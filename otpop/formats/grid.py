@@ -14,6 +14,14 @@ _GROUPED = r"[-+]?[1-9]\d{0,2}([., '’\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([.
 _NUMBER = re.compile(rf"(?:{_GROUPED}|{_DIGITS})\s?%?")
 _MARKS = re.compile(r"[*∗!\s]*[*∗][*∗!\s]*")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}\s?%?")  # a thousand and more, or a fraction?
+_FORMULA = re.compile(r"'*[-=+@]")
+#: The separator of a grid that was never text.
+SHEET = ""
+
+
+def protected(label: str) -> str:
+    """A label that a spreadsheet will not take for a formula. Reading removes the apostrophe."""
+    return f"'{label}" if _FORMULA.match(label) else label
 
 
 class Row(NamedTuple):
@@ -70,13 +78,17 @@ class Grid:
     @cached_property
     def _decimal_mark(self) -> str | None:
         """The mark that the file's other numbers use, or else that its separator implies."""
-        cells = {cell for row in self.rows for cell in row.cells[2:]}
+        cells = {cell for row in self.rows for cell in row.cells[1:]}
         clear = [m for c in cells if (m := _NUMBER.fullmatch(c)) and not _EITHER.fullmatch(c)]
         marks = {m[2] if m[1] else mark for m in clear for mark in ".," if mark in m[0]} - {None}
         if len(marks) == 1:
             return marks.pop()
         commas = any(_EITHER.fullmatch(cell) and "," in cell for cell in cells)
-        return "." if self.separator == "," or (self.separator == "\t" and not commas) else None
+        return (
+            "."
+            if self.separator in (",", SHEET) or (self.separator == "\t" and not commas)
+            else None
+        )
 
 
 def split_grid(text: str) -> Grid:
@@ -112,7 +124,9 @@ def _rows(text: str, separator: str, quoted: bool) -> list[Row]:
 def trimmed(rows: list[Row]) -> list[Row]:
     """Trim the cells, and drop empty rows and the empty columns left of the table."""
     for _, cells in rows:
-        cells[:] = map(str.strip, cells)
+        cells[:] = (
+            c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in map(str.strip, cells)
+        )
         while cells and not cells[-1]:
             cells.pop()
     rows = [row for row in rows if row.cells]

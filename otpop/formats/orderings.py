@@ -20,7 +20,7 @@ def read_orderings(path: str | PathLike[str]) -> Orderings:
         common = [mark for mark in ";," if 2 * sum(mark in line for line in bare) > len(lines)]
         separator = "\t" if "\t" in text or not common else common[0]
         rows = split_rows(text, separator)
-        grid = Grid([Row(line, ["", "", *cells]) for line, cells in rows], separator)
+        grid = Grid(rows, separator)
         entries = [_entry(grid, row) for row in grid.rows]
         if entries and max(len(order) for _, order, _ in entries) < 2:
             raise OtpopError("no ordering has two symbols; part the symbols by spaces")
@@ -33,7 +33,7 @@ def read_orderings(path: str | PathLike[str]) -> Orderings:
 
 
 def _entry(grid: Grid, row: Row) -> tuple[int, Order, float | None]:
-    cells, count = row.cells[2:], None
+    cells, count = list(row.cells), None
     counted = len(cells) == 2 and " " in cells[0] and row is not grid.rows[0]
     if len(cells) > 1 and (
         (is_number(cells[-1]) and not all(map(is_number, cells)))

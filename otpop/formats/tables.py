@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from otpop.errors import LineError, OtpopError, check_limit
-from otpop.formats.grid import Grid, Row, is_number
+from otpop.formats.grid import SHEET, Grid, Row, is_number
 from otpop.grammar.tableaux import Tableaux
 
 _TITLES = {
@@ -23,6 +23,7 @@ _ROLES = {title: role for role, titles in _TITLES.items() for title in titles}
 _CONSTRAINT = re.compile(
     r"^(\*|C\d|max|dep|ident|faith|mark|align|agree|parse|onset|no.?coda)", re.I
 )
+_END = "[end of tableaux]"
 _LEADING = ("input", "candidate", "frequency")
 
 
@@ -39,7 +40,7 @@ def parse_table(grid: Grid, rewards: bool = False) -> Tableaux:
     notes: list[str] = []
     layout = _find_layout(grid.rows, notes)
     roles = layout.roles
-    names, rows = _candidate_rows(layout, notes)
+    names, rows = _candidate_rows(layout, notes, remarks=grid.separator == SHEET)
     check_limit("cells (candidates × constraints)", len(rows) * len(layout.constraints))
     labels = {column: f"the cell under '{name}'" for column, name in layout.constraints.items()}
     frequencies, violations = np.zeros(len(rows)), np.zeros((len(rows), len(labels)))
@@ -142,14 +143,44 @@ def _find_layout(rows: list[Row], notes: list[str]) -> _Layout:
     return _Layout(roles, constraints, abbreviations, body)
 
 
-def _candidate_rows(layout: _Layout, notes: list[str]) -> tuple[list[str], list[Row]]:
-    """The rows that hold a candidate, and the input that each of them names, if any."""
+def _above_notes(layout: _Layout, notes: list[str]) -> list[Row]:
+    """The rows before OT-Help's end marker, or before an empty row with no candidate below it."""
+    body, candidate = layout.body, layout.roles["candidate"]
+    end = next((i for i, row in enumerate(body) if row.cell(0).casefold() == _END), len(body))
+
+    def is_candidate(row: Row) -> bool:
+        numbers = sum(
+            map(is_number, map(row.cell, (layout.roles["frequency"], *layout.constraints)))
+        )
+        return bool(row.cell(candidate) and numbers)
+
+    last = next((i for i in reversed(range(end)) if is_candidate(body[i])), end)
+    # Rows spaced like the tableaux may be candidates with no marks, so only a wider gap ends them.
+    gap = max(1, body[1].line - body[0].line) if len(body) > 1 else 1
+    while last + 1 < end and body[last + 1].line - body[last].line <= gap:
+        last += 1
+    if last + 1 < len(body):
+        notes.append(
+            f"The rows from line {body[min(last + 1, end)].line} on hold no candidates, and are not read."
+        )
+    return body[: min(last + 1, end)]
+
+
+def _candidate_rows(
+    layout: _Layout, notes: list[str], remarks: bool
+) -> tuple[list[str], list[Row]]:
+    """The rows that hold a candidate, and the input that each of them names, if any.
+
+    With `remarks`, as in a workbook, cells right of the constraints are no mistake.
+    """
     names, rows, heading = list[str](), list[Row](), ""
     width = max(*layout.constraints, *layout.roles.values()) + 1
-    for row in layout.body:
+    body = _above_notes(layout, notes)
+    if remarks and (beside := [row.line for row in body if len(row.cells) > width]):
+        notes.append(f"The cells right of the constraints are not read, from row {beside[0]} on.")
+        body = [Row(line, cells[:width]) for line, cells in body]
+    for row in body:
         name, candidate = (row.cell(layout.roles[role]) for role in ("input", "candidate"))
-        if name.casefold() == "[end of tableaux]":
-            break
         if any("/**" in cell for cell in row.cells):
             continue
         if name == "XweightX":

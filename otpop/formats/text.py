@@ -1,7 +1,8 @@
-"""Open a text file, and name it in whatever goes wrong."""
+"""Read and write files, and name them in whatever goes wrong."""
 
 import re
 import unicodedata
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -11,9 +12,11 @@ from bs4 import UnicodeDammit
 
 from otpop.errors import LineError, OtpopError, check_limit
 
+FileName = str | PathLike[str]
+
 
 @contextmanager
-def naming(path: str | PathLike[str]) -> Iterator[None]:
+def naming(path: FileName) -> Iterator[None]:
     """Put the file's name in front of any error."""
     try:
         yield
@@ -23,15 +26,45 @@ def naming(path: str | PathLike[str]) -> Iterator[None]:
         raise OtpopError(f"{path}{',' if isinstance(error, LineError) else ':'} {error}") from None
 
 
+def read_bytes(path: FileName) -> bytes:
+    """The content of a file that is neither empty nor too large."""
+    check_limit("bytes in a file", Path(path).stat().st_size)
+    if not (data := Path(path).read_bytes()):
+        raise OtpopError("the file is empty")
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Text in Unicode's composed form, and with plain line ends."""
+    if data.startswith(b"ooBinaryFile"):
+        raise OtpopError("this is a binary Praat file; in Praat, use 'Save as text file'")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise OtpopError("this is a binary file, or UTF-16 without its mark; save it as UTF-8")
+    return unicodedata.normalize("NFC", re.sub("\r\n?", "\n", text))
+
+
 @contextmanager
-def reading(path: str | PathLike[str]) -> Iterator[str]:
-    """The text of a file, in Unicode's composed form and with plain line ends."""
+def reading(path: FileName) -> Iterator[str]:
+    """The text of a file."""
     with naming(path):
-        check_limit("bytes in a file", Path(path).stat().st_size)
-        data = Path(path).read_bytes()
-        if not data:
-            raise OtpopError("the file is empty")
-        text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-        if "\0" in text:
-            raise OtpopError("this is a binary file, or UTF-16 without its mark; save it as UTF-8")
-        yield unicodedata.normalize("NFC", re.sub("\r\n?", "\n", text))
+        yield decode(read_bytes(path))
+
+
+def check_new(path: FileName, overwrite: bool) -> None:
+    """Refuse to write over a file unasked."""
+    if Path(path).exists() and not overwrite:
+        raise OtpopError(f"{path} already exists; choose another name, or overwrite it")
+
+
+@contextmanager
+def writing(path: FileName, overwrite: bool) -> Iterator[Path]:
+    """A temporary file, which takes the name `path` only once it is whole."""
+    check_new(path, overwrite)
+    draft = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with naming(path):
+            yield draft
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

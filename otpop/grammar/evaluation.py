@@ -1,6 +1,5 @@
 """One evaluation in compiled code: the arrays that it reads, and the sampler of every kernel."""
 
-import functools
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -62,7 +61,6 @@ def pack_contests(tableaux: Tableaux, contests: Iterable[Ints]) -> Contests:
     )
 
 
-@functools.lru_cache(maxsize=8)
 def productions(tableaux: Tableaux) -> Contests:
     """The contest among each input's candidates."""
     return pack_contests(tableaux, (np.arange(r.start, r.stop) for r in tableaux.rows()))

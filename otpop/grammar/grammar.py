@@ -48,6 +48,13 @@ class Grammar:
         with setting("ranking"):
             self.ranking = tableaux.by_constraint(ranking)
 
+    @classmethod
+    def of(cls, tableaux: Tableaux, evaluator: Evaluator, ranking: Floats) -> "Grammar":
+        """The grammar of a kernel whose settings are already resolved."""
+        grammar = cls(tableaux, evaluator.kernel.name, ranking)
+        grammar.evaluator = evaluator
+        return grammar
+
     def probabilities(self) -> Floats:
         """The probability of each candidate given its input, in the order of the tableaux."""
         return self.predict().probabilities

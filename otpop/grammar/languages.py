@@ -49,7 +49,7 @@ class Languages:
         if evaluator.kernel.decide is decisions.domination and evaluator.noise.all():
             self._sweep = _, rows, _ = plan_sweep(tableaux, effort)
             solved[tableaux.tableau_of[rows]] = True
-        self._averaged = np.flatnonzero(~solved)
+        self._averaged, self._contests = np.flatnonzero(~solved), productions(tableaux)
 
     @property
     def exact(self) -> bool:
@@ -81,7 +81,7 @@ class Languages:
         return Estimate(means, (squares - means**2).clip(0) * (squares > 0) / (self.draws - 1))
 
     def _average(self, rankings: Floats, keys: Key, means: Floats, squares: Floats) -> None:
-        contests = productions(self.tableaux)
+        contests = self._contests
         decide, voices = pack_voices([self.evaluator])
         arrays = (contests, self._averaged, voices, *map(np.zeros, room(contests)))
         _averager(decide)(*arrays, rankings, np.array(keys), self.draws, means, squares)

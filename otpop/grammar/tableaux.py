@@ -1,9 +1,10 @@
 """Tableaux: inputs, their candidates, and each candidate's violations and frequency."""
 
 import itertools
+import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from otpop.arrays import Floats, Ints, offsets
 from otpop.errors import LARGEST, OtpopError, check_limit, unknown
+from otpop.grammar import markup
 
 #: One number for all constraints, one for each in order, or a table by name.
 ByConstraint = float | Sequence[float] | Mapping[str, float]
@@ -24,7 +26,8 @@ class Tableaux:
     Tableau `t` has the input `inputs[t]` and the next `sizes[t]` rows. Inputs and candidates may
     share labels; constraints may not. If `overt` gives what is heard of each candidate, those of
     one tableau that sound alike are parses of one form. Tableaux cut from an infinite generator
-    are right only for weights from `floor` up. `notes` say what a reader assumed.
+    are right only for weights from `floor` up. `learner` has the settings that a Praat grammar
+    brings, and `notes` say what a reader assumed.
     """
 
     constraints: tuple[str, ...]
@@ -36,11 +39,12 @@ class Tableaux:
     overt: tuple[str, ...] = ()
     abbreviations: tuple[str, ...] = ()
     floor: tuple[float, ...] = ()
+    learner: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            object.__setattr__(self, field.name, _frozen(field.name, getattr(self, field.name)))
+        for name in (each.name for each in fields(self)):
+            object.__setattr__(self, name, _frozen(name, getattr(self, name)))
         rows, columns = len(self.candidates), len(self.constraints)
         check_limit("constraints", columns)
         check_limit("cells (candidates × constraints)", rows * columns)
@@ -78,8 +82,9 @@ class Tableaux:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, from which `Tableaux(**data)` rebuilds these tableaux."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {k: v.tolist() if isinstance(v, np.ndarray) else list(v) for k, v in values.items()}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        plain: dict[str, Any] = json.loads(json.dumps(values, default=np.ndarray.tolist))
+        return plain
 
     def with_frequencies(self, frequencies: ArrayLike) -> Self:
         """The same tableaux with another corpus."""
@@ -97,12 +102,13 @@ class Tableaux:
             self,
             constraints=tuple(itertools.compress(self.constraints, kept)),
             abbreviations=tuple(itertools.compress(self.abbreviations, kept)),
+            learner={},
             floor=tuple(itertools.compress(self.floor, kept)),
             violations=self.violations[:, kept],
         )
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tableaux) and self.to_dict() == other.to_dict()
+        return self is other or (isinstance(other, Tableaux) and self.to_dict() == other.to_dict())
 
     def __hash__(self) -> int:
         return hash((self.constraints, self.sizes))
@@ -112,6 +118,9 @@ class Tableaux:
             f"<Tableaux: {len(self.inputs)} inputs, {len(self.candidates)} candidates, "
             f"{len(self.constraints)} constraints>"
         )
+
+    def _repr_html_(self) -> str:
+        return markup.html(self, limit=60)
 
     @cached_property
     def starts(self) -> Ints:
@@ -228,6 +237,8 @@ def _frozen(field: str, value: Any) -> Any:
         array = _numbers(field, value)
         array.flags.writeable = False
         return array
+    if field == "learner":
+        return dict(value)
     if field == "floor":
         return tuple(_numbers(field, value).tolist())
     if field == "sizes":

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from otpop.errors import OtpopError, SettingError, look_up
@@ -95,22 +96,24 @@ _Fit = Annotated[ByConstraint | Literal["fit"], expecting(f'"fit", {BY_CONSTRAIN
 
 
 class Learner(Settings):
-    """How an agent evaluates and learns. Settings that are None take the kernel's defaults."""
+    """How an agent evaluates and learns. Settings that are None take the grammar file's values, or
+    else the kernel's defaults.
+    """
 
-    kernel: Annotated[str, one_of("kernel", KERNELS)] = "maxent"
+    kernel: Annotated[str, one_of("kernel", KERNELS)] | None = None
     noise: ByConstraint | None = None
     temperature: Number | None = None
     rule: Annotated[str, one_of("rule", RULES)] | None = None
     plasticity: Annotated[Any, or_table(Plasticity, Amount)] = None
-    constraint_plasticity: ByConstraint = 1.0
+    constraint_plasticity: ByConstraint | None = None
     spreading: Amount = 0.0
     frozen: tuple[str, ...] = ()
     domain: Annotated[str, one_of("domain", DOMAINS)] | None = None
     initial: Annotated[Any, or_table(Distribution, _Fit, "distribution")] = None
     prior: Prior | None = None
     dominance: Annotated[
-        tuple[tuple[str, str], ...], expecting("a list of [higher, lower] pairs of names")
-    ] = ()
+        tuple[tuple[str, str], ...] | None, expecting("a list of [higher, lower] pairs of names")
+    ] = None
     margin: Amount = 0.0
     parsing: Annotated[str, one_of("parsing", ("none", "robust", "expected"))] | None = None
     hearer: Annotated[str, one_of("hearer", ("informed", "inferring", "bidirectional"))] = (
@@ -119,9 +122,16 @@ class Learner(Settings):
 
     def defaults(self, tableaux: Tableaux) -> dict[str, Any]:
         """The value in force for each setting that is None."""
-        if self.margin and not self.dominance:
+        kernel = look_up("kernel", self.kernel or tableaux.learner.get("kernel", "maxent"), KERNELS)
+        # A grammar file's ranking means something only under its own kind of kernel.
+        same = tableaux.learner.get("kernel") in (kernel.name, kernel.noisy_twin or kernel.name)
+        own = {
+            k: v for k, v in tableaux.learner.items() if k != "kernel" and (same or k != "initial")
+        }
+        if np.min(own.get("initial", 0)) < 0:
+            own["domain"] = "free"
+        if self.margin and not (self.dominance or own.get("dominance")):
             raise SettingError("margin", "this applies only to 'dominance' pairs")
-        kernel = KERNELS[self.kernel]
         rule = look_up("rule", self.rule or kernel.rule, RULES)
         start = kernel.plasticity
         if self.plasticity is None and (kernel.weighted if rule.counts is None else rule.counts):
@@ -129,14 +139,19 @@ class Learner(Settings):
         decaying = {"schedule": "decay", "start": start, **_SCHEDULES["decay"]}
         parsing = "robust" if kernel.noisy_twin or self.noise == 0 else "expected"
         defaults = {
+            "kernel": kernel.name,
             "rule": rule.name,
+            "constraint_plasticity": 1.0,
+            "dominance": [],
             "plasticity": decaying if rule.promotes else 1.0,
             "domain": "nonnegative" if tableaux.floor else kernel.domain,
             "initial": [max(kernel.initial, least) for least in tableaux.floor] or kernel.initial,
             "noise": kernel.noise,
             "parsing": parsing if tableaux.has_hidden_structure else "none",
         }
-        return {key: value for key, value in defaults.items() if getattr(self, key) is None}
+        return {
+            key: value for key, value in (defaults | own).items() if getattr(self, key, 0) is None
+        }
 
 
 class Group(Learner):

@@ -1,14 +1,16 @@
-"""The `[network]` table: a networkx generator with its arguments, or a graph of the user's."""
+"""The `[network]` table: a networkx generator with its arguments, a file, or a graph."""
 
 import inspect
 import math
 from collections.abc import Callable
+from os import PathLike
 from typing import Annotated, Any, Self
 
 import networkx as nx
 from pydantic import ConfigDict, PlainSerializer, PlainValidator, model_validator
 
-from otpop.errors import LARGEST, OtpopError, SettingError, check_limit, look_up, unknown
+from otpop.errors import LARGEST, OtpopError, SettingError, check_limit, look_up, setting, unknown
+from otpop.formats.networks import read_network
 from otpop.population.settings import Seed, Settings
 
 #: The generators that a scenario may name. Each entry takes the generator's own arguments and
@@ -40,6 +42,12 @@ GENERATORS: dict[str, Callable[..., tuple[float, float]]] = {
     ),
     "karate_club": lambda: (34, 78),
 }
+_TABLE = ("directed", "nodes", "edges", "attributes")
+
+
+def names_a_file(graph: Any) -> bool:
+    """Whether the value of `graph` is a file's name, which no generator's is like."""
+    return isinstance(graph, PathLike) or (isinstance(graph, str) and bool({*graph} & {*"./\\"}))
 
 
 def _read_graph(value: Any) -> str | nx.Graph:
@@ -54,6 +62,7 @@ def _read_graph(value: Any) -> str | nx.Graph:
     try:
         graph = nx.DiGraph() if value.get("directed") else nx.Graph()
         graph.add_nodes_from(map(str, value.get("nodes", ())))
+        nx.set_node_attributes(graph, value.get("attributes", {}))
         for speaker, listener, *weight in value["edges"]:
             ends, amount = (str(speaker), str(listener)), float(*weight or [1])
             if not 0 <= amount <= LARGEST:
@@ -66,8 +75,8 @@ def _read_graph(value: Any) -> str | nx.Graph:
             "should be a generator's name, a networkx graph, or a table whose 'edges' are "
             "[speaker, listener] or [speaker, listener, weight]"
         ) from None
-    if extra := value.keys() - {"directed", "nodes", "edges"}:
-        raise OtpopError(unknown("key", extra.pop(), ("directed", "nodes", "edges")))
+    if extra := value.keys() - set(_TABLE):
+        raise OtpopError(unknown("key", extra.pop(), _TABLE))
     return nx.freeze(graph)
 
 
@@ -75,7 +84,12 @@ def _write_graph(graph: str | nx.Graph) -> Any:
     if isinstance(graph, str):
         return graph
     edges = [list(edge) for edge in graph.edges(data="weight", default=1.0)]
-    return {"directed": graph.is_directed(), "nodes": list(graph), "edges": edges}
+    plain = (
+        (str(node), {str(k): v for k, v in data.items() if isinstance(v, str | int | float)})
+        for node, data in graph.nodes(data=True)
+    )
+    attributes = {node: data for node, data in plain if data}
+    return dict(zip(_TABLE, (graph.is_directed(), list(graph), edges, attributes), strict=True))
 
 
 class Network(Settings):
@@ -91,6 +105,17 @@ class Network(Settings):
         "watts_strogatz"
     )
     seed: Seed | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _opens_its_file(cls, values: Any) -> Any:
+        if isinstance(values, dict) and names_a_file(values.get("graph")):
+            rest = {key: value for key, value in values.items() if key != "directed"}
+            with setting("graph"):
+                return rest | {
+                    "graph": read_network(values["graph"], directed=values.get("directed"))
+                }
+        return values
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -159,7 +184,7 @@ class Network(Settings):
         if nodes < 1:
             raise OtpopError("the graph has no nodes")
         check_limit("agents over all replicates", nodes)
-        check_limit("edges over all replicates", edges)
+        check_limit("edges in a graph", edges)
         return self
 
 

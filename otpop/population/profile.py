@@ -48,7 +48,7 @@ class Profile:
         learner = Learner(**learner.given() | learner.defaults(tableaux))
         with setting("noise"):
             noise = self._spelt_out(learner.noise)
-        self.evaluator = Evaluator.of(tableaux, learner.kernel, noise, learner.temperature)
+        self.evaluator = Evaluator.of(tableaux, str(learner.kernel), noise, learner.temperature)
         with setting("initial"):
             self.start = self._start(learner)
         self.learning = self._learning(learner, lifetime)
@@ -105,7 +105,7 @@ class Profile:
         with setting("dominance"):
             pairs = [
                 (higher, lower)
-                for above, below in learner.dominance
+                for above, below in learner.dominance or ()
                 for higher in self._members(above)
                 for lower in self._members(below)
             ]

@@ -12,11 +12,11 @@ from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_val
 
 from otpop.arrays import Floats
 from otpop.errors import OtpopError, SettingError, check_limit, setting, unknown
-from otpop.formats import read_tableaux
+from otpop.formats.reader import read_tableaux
 from otpop.grammar.tableaux import Tableaux
 from otpop.population.channel import Channel
 from otpop.population.learner import Group, Learner
-from otpop.population.network import Network
+from otpop.population.network import Network, names_a_file
 from otpop.population.profile import Profile
 from otpop.population.settings import (
     Amount,
@@ -62,7 +62,7 @@ class Recording(Settings):
 def _read_tableaux(value: Any) -> Tableaux:
     if isinstance(value, Tableaux):
         return value
-    if isinstance(value, str | PathLike):
+    if isinstance(value, str | PathLike) or hasattr(value, "columns"):
         return read_tableaux(value)
     try:
         if "file" in value:
@@ -73,7 +73,7 @@ def _read_tableaux(value: Any) -> Tableaux:
 
 
 def _as_network(value: Any) -> Any:
-    return {"graph": value} if isinstance(value, nx.Graph | str) else value
+    return {"graph": value} if isinstance(value, nx.Graph | str | PathLike) else value
 
 
 class Scenario(Settings):
@@ -172,7 +172,10 @@ class Scenario(Settings):
         given = self.given()
         changes = {**(changes or {}), **more}
         if "network.graph" in changes:  # one generator's arguments mean nothing to another
-            sized = isinstance(changes["network.graph"], str) and "network.n" not in changes
+            graph = changes["network.graph"]
+            sized = (
+                isinstance(graph, str) and not names_a_file(graph) and "network.n" not in changes
+            )
             kept = sized and "n" in self.network.given()
             given["network"] = {"n": self.size} if kept else {}
         for key, value in changes.items():
@@ -201,6 +204,8 @@ class Scenario(Settings):
         check_limit("agents over all replicates", agents)
         check_limit("ranking values (agents × constraints)", agents * constraints)
         check_limit("edges over all replicates", self.network.extent[1] * graphs)
+        rows = self.replicates * len(self.tableaux.candidates) + self.steps * constraints
+        check_limit("values recorded for a generation", rows)
         check_limit("recorded steps (generations × steps)", self.generation_count * self.steps)
         if self.hearing.peers < 1 and not self.tableaux.frequencies.any():
             raise SettingError("tableaux", "every frequency is 0, so there is no corpus to hear")

@@ -1,6 +1,6 @@
 """The Mesa agent."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import mesa
 
@@ -61,10 +61,7 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
     def grammar(self) -> Grammar:
         """This agent's grammar as it stands, which can give its probabilities."""
         evaluator = self.model.profiles[int(self.model.state.groups[self.row])].evaluator
-        settings: dict[str, Any] = {"noise": evaluator.noise}
-        if evaluator.temperature != 1:
-            settings["temperature"] = evaluator.temperature
-        return Grammar(self.model.spec.tableaux, self.kernel.name, self.ranking, **settings)
+        return Grammar.of(self.model.spec.tableaux, evaluator, self.ranking)
 
     @property
     def experience(self) -> int:

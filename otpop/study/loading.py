@@ -4,21 +4,25 @@ import re
 import tomllib
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from otpop.errors import LineError, OtpopError, SettingError
-from otpop.formats import read_tableaux
+from otpop.formats.reader import read_tableaux
 from otpop.formats.text import naming, reading
+from otpop.population.network import names_a_file
 from otpop.population.scenario import FORMAT_VERSION, Scenario
 from otpop.study.result import scenario_of
 from otpop.study.storage import open_result
 
 
-def load_scenario(path: str | PathLike[str]) -> Scenario:
+def load_scenario(path: str | PathLike[str], **reading_options: Any) -> Scenario:
     """Read a `.toml` scenario or the one in a `.nc` result; any other file is taken as tableaux.
 
-    None of these can run code.
+    Those are read with the options of `read_tableaux`. None of these files can run code.
     """
     path = Path(path)
+    if any(reading_options.values()) and path.suffix.casefold() in (".toml", ".nc"):
+        raise OtpopError("options for reading tableaux apply only to a tableau file")
     if path.suffix.casefold() == ".toml":
         with reading(path) as text:
             return _parse(text, path.parent)
@@ -30,14 +34,14 @@ def load_scenario(path: str | PathLike[str]) -> Scenario:
                     "otpop.run(otpop.scenario_of(result), agent=...)"
                 )
             return scenario_of(result)
-    tableaux = read_tableaux(path)
+    tableaux = read_tableaux(path, **reading_options)
     with naming(path):
         return Scenario(tableaux=tableaux)
 
 
 def _parse(text: str, folder: Path) -> Scenario:
     try:
-        data = {key.casefold(): value for key, value in tomllib.loads(text).items()}
+        data = _lower_keys(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         problem, _, place = str(error).partition(" (at ")
         line = re.search(r"\d+", place)
@@ -47,15 +51,33 @@ def _parse(text: str, folder: Path) -> Scenario:
         raise OtpopError("tables or lists are nested too deeply") from None
     if (version := data.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise OtpopError(f"format version {version} is not one that this otpop reads; upgrade it")
-    for table, key in ((data, "tableaux"), (data.get("tableaux"), "file")):
-        if isinstance(table, dict) and isinstance(table.get(key), str):
-            table[key] = folder / Path(table[key]).expanduser()
+    if names_a_file(data.get("network")):
+        data["network"] = {"graph": data["network"]}
+    tableaux, network = data.get("tableaux"), data.get("network")
+    for table, key in (
+        (data, "tableaux"),
+        (tableaux, "file"),
+        (tableaux, "frequencies"),
+        (network, "graph"),
+    ):
+        name = table.get(key) if isinstance(table, dict) else None
+        if table and isinstance(name, str) and (key != "graph" or names_a_file(name)):
+            table[key] = folder / Path(name).expanduser()
     try:
         return Scenario(**data)
     except SettingError as error:
         if number := _line_of(error.key, text):
             raise LineError(number, str(error)) from None
         raise
+
+
+def _lower_keys(data: dict[str, Any]) -> dict[str, Any]:
+    """Keys may have any letter case. Those that name files are needed before validation."""
+    lowered = {key.casefold(): value for key, value in data.items()}
+    for key in ("tableaux", "network"):
+        if isinstance(lowered.get(key), dict):
+            lowered[key] = {inner.casefold(): value for inner, value in lowered[key].items()}
+    return lowered
 
 
 def _line_of(key: str, text: str) -> int | None:

@@ -1,6 +1,7 @@
 """A result as an xarray dataset: its variables, and the scenario that it carries."""
 
 import json
+import re
 from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
@@ -88,6 +89,7 @@ def constants(recorder: Recorder) -> xr.Dataset:
             "replicate": np.array(model.replicates),
             "agent": np.arange(size),
             "node": ("agent", np.array(model.community.nodes, object)),
+            **_node_attributes(spec),
             "group": model.group_names,
             "constraint": list(tableaux.constraints),
             "candidate": np.arange(len(tableaux.candidates)),
@@ -110,6 +112,19 @@ def constants(recorder: Recorder) -> xr.Dataset:
             "agent_class": "" if agent is Speaker else f"{agent.__module__}.{agent.__qualname__}",
         },
     )
+
+
+def _node_attributes(spec: Scenario) -> dict[str, Any]:
+    """A coordinate for each attribute of a given graph's nodes: numbers if all are, or else text."""
+    graph = spec.network.graph
+    nodes = [] if isinstance(graph, str) else [data for _, data in graph.nodes(data=True)]
+    columns = {}
+    for key in dict.fromkeys(key for data in nodes for key in data):
+        numeric = all(type(data.get(key, 0)) in (int, float) for data in nodes)
+        values = [data.get(key, np.nan) if numeric else str(data.get(key, "")) for data in nodes]
+        name = re.sub(r"\W", "_", f"node_{key}")
+        columns[name] = ("agent", np.array(values, float if numeric else object))
+    return columns
 
 
 def assemble(fixed: xr.Dataset, records: Sequence[Record]) -> xr.Dataset:

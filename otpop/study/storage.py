@@ -10,7 +10,7 @@ import h5netcdf
 import xarray as xr
 
 from otpop.errors import OtpopError
-from otpop.formats.text import naming
+from otpop.formats.text import check_new, naming
 from otpop.study.recorder import Record
 from otpop.study.result import VARIABLES, assemble, check_version, stack
 
@@ -49,9 +49,8 @@ class ResultFile:
         self.path, self._working = path, working_name(path)
         if path.is_dir():
             raise OtpopError(f"{path} is a folder; give the name of a file")
-        for taken in (path, self._working):
-            if taken.exists() and not overwrite:
-                raise OtpopError(f"{taken} already exists; choose another name, or overwrite it")
+        check_new(path, overwrite)
+        check_new(self._working, overwrite)
         with naming(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._working.touch(exist_ok=overwrite)

@@ -64,3 +64,26 @@ def test_pro(otpop_command):
         in otpop_command("pro", "orders.txt", "--model", "2", "--figure", "a.svg")[1]
     )
     assert "already exists" in otpop_command("pro", "orders.txt", "--figure", "a.svg")[2]
+
+
+def test_convert(otpop_command):
+    assert otpop_command("convert", "codas.csv", "a.OTGrammar")[0] == 0
+    assert otpop_command("convert", "a.OTGrammar", "b.csv")[0] == 0
+    assert Path("b.csv").read_text() == Path("codas.csv").read_text()
+    assert "--overwrite" in otpop_command("convert", "a.OTGrammar", "codas.csv")[2]
+    Path("a.PairDistribution").rename("pairs")
+    otpop_command("run", "a.OTGrammar", "--frequencies", "pairs", "--set", "steps=2")
+    assert otpop_command("convert", "a.nc", "agent.OTGrammar", "--agent", "7")[0] == 0
+    assert (
+        json.loads(otpop_command("predict", "agent.OTGrammar", "--json")[1])["probabilities"][0]
+        > 0.5
+    )
+    otpop_command("convert", "a.nc", "tidy.csv")
+    assert Path("tidy.csv").read_text().startswith("replicate,generation,agent,constraint,ranking")
+
+
+def test_a_prior_file_needs_its_meaning(otpop_command):
+    Path("prior.txt").write_text("NoCoda\t0\t2\nMax\t0\t2\n")
+    assert "--spread" in otpop_command("fit", "codas.csv", "--prior", "prior.txt")[2]
+    by_file = otpop_command("fit", "codas.csv", "--prior", "prior.txt", "--spread", "grammar-tool")
+    assert by_file == otpop_command("fit", "codas.csv", "--sigma", "1")

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from support import DAMAGE, damaged
 
 import otpop
 
@@ -50,3 +52,13 @@ def test_symbols_may_be_numbers(read):
 def test_bad_orderings(read, text, message):
     with pytest.raises(otpop.OtpopError, match=message):
         read(text)
+
+
+@given(DAMAGE)
+def test_damaged_orderings_are_read_or_refused(tmp_path, damage):
+    (tmp_path / "orders.txt").write_bytes(damaged(CLEAN.encode(), damage))
+    try:
+        outcome = otpop.read_orderings(tmp_path / "orders.txt").total > 0
+    except otpop.OtpopError as error:
+        outcome = "orders.txt" in str(error)
+    assert outcome

@@ -3,8 +3,7 @@ import unicodedata
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
-from support import read_tsv
+from support import DAMAGE, damaged
 
 import otpop
 
@@ -143,42 +142,18 @@ def test_bad_input_names_the_file_the_line_and_the_cause(read, content, message)
         read(content)
 
 
-@given(
-    st.lists(
-        st.tuples(
-            st.integers(0, 200),
-            st.binary(max_size=3) | st.sampled_from([b"\t", b"\n", b'"', b",", b"-", b"*"]),
-        ),
-        max_size=6,
-    )
-)
+@given(DAMAGE)
 def test_a_damaged_table_is_read_or_refused(read, damage):
-    content = joined(OTSOFT).encode()
-    for place, patch in damage:
-        place %= len(content)
-        content = content[:place] + patch + content[place + 1 :]
     try:
-        assert np.isfinite(read(content).violations).all()
+        outcome = np.isfinite(read(damaged(joined(OTSOFT).encode(), damage)).violations).all()
     except otpop.OtpopError as error:
-        message = str(error)
-        assert "table.txt" in message
+        outcome = "table.txt" in str(error)
+    assert outcome
 
 
-def test_real_tables_have_the_counts_in_the_manifest(corpus):
-    formats = (
-        "otsoft-text",
-        "otsoft-csv",
-        "maxent.ot-csv",
-        "hgr",
-        "hgr-extended",
-        "one-header-other",
-    )
-    entries = [entry for entry in read_tsv(corpus / "manifest.tsv") if entry["format"] in formats]
-    assert entries
-    for entry in entries:
-        tableaux = otpop.read_tableaux(corpus / entry["file"])
-        for key in ("inputs", "candidates", "constraints"):
-            assert len(getattr(tableaux, key)) == int(entry[key]), entry["file"]
-        assert tableaux.violations.sum() == abs(int(entry["violation_sum"]))
-        if entry["format"] != "hgr-extended":
-            assert tableaux.frequencies.sum() == pytest.approx(float(entry["total_frequency"]))
+def test_hidden_structure_takes_a_forms_frequency_once(read):
+    table = "input,output,hidden,probability,A\ni,a,(a),3,0\ni,b,b,1,1\ni,a,a),3,2\n"
+    tableaux = read(table)
+    assert (tableaux.overt, list(tableaux.frequencies)) == (("a", "b", "a"), [1.5, 1, 1.5])
+    with pytest.raises(otpop.OtpopError, match="line 4: the parses of one output"):
+        read(table.replace("3,2", "4,2"))

@@ -50,7 +50,7 @@ from otpop.population.network import GENERATORS, Network
         ({"network.n": "many"}, "network.n: should be a whole number"),
         ({"network.p": 2}, "network.p: should be a number from 0 to 1"),
         ({"network.graph": "barabasi_albert"}, "network.m: a barabasi_albert graph needs"),
-        ({"network": {"graph": "complete", "n": 10**6}}, "too many edges.*limit is 100,000,000"),
+        ({"network": {"graph": "complete", "n": 10**6}}, "too many edges.*limit is 20,000,000"),
         ({"network": {"graph": "cycle", "seed": 1}}, "network.seed: this graph is not random"),
         ({"network": nx.Graph([(0, 1, {"weight": -1})])}, "has the weight -1"),
         ({"replicates": 10**9}, "too many agents"),

@@ -121,15 +121,12 @@ def test_leaving_one_out_has_its_closed_form():
 
 
 def test_real_files_reach_the_best_fits(corpus):
-    rows = [
-        row
-        for row in read_tsv(corpus / "fits.tsv")
-        if row["reading"] not in ("pooled_by_input_name", "joined")
-    ]
-    for row in rows:
-        if row["file"].endswith(".xls"):
+    for row in read_tsv(corpus / "fits.tsv"):
+        if row["reading"] == "pooled_by_input_name":
             continue
-        tableaux = otpop.read_tableaux(corpus / row["file"], rewards=row["reading"] == "as_written")
+        joined = corpus / row["frequencies_from"] if row["frequencies_from"] else None
+        as_written = row["reading"] == "as_written"
+        tableaux = otpop.read_tableaux(corpus / row["file"], frequencies=joined, rewards=as_written)
         if "COCA" in row["file"] and row["reading"] == "as_written":  # without tab.prob
             tableaux = tableaux.with_frequencies(tableaux.observed)
         for domain, column in (("nonnegative", "nonneg"), ("free", "free")):
