@@ -70,6 +70,8 @@ def _edge_list(text: str, directed: bool | None) -> nx.Graph:
         types = {row.cell(titles.index("type")).casefold() for row in rows if "type" in titles}
         if directed is None and ("speaker" in titles or types == {"directed"}):
             directed = True
+    elif rows and "weight" in map(str.casefold, rows[0].cells):
+        raise LineError(rows[0].line, "a header needs the columns 'source' and 'target'")
     elif len(rows) > 1 and len(rows[0].cells) == 1:
         raise LineError(
             rows[0].line, "is this a title? Start it with '#', or put it after the edges"

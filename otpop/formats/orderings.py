@@ -1,5 +1,6 @@
 """A file of orderings: one a line, symbols parted by spaces, then optionally a tab and a count."""
 
+import math
 import re
 from collections import Counter
 from os import PathLike
@@ -26,6 +27,8 @@ def read_orderings(path: str | PathLike[str]) -> Orderings:
             raise OtpopError("no ordering has two symbols; part the symbols by spaces")
         counts: dict[Order, float] = {}
         for line, order, count in _without_heading(entries):
+            if len(order) == 1 and count and math.isclose(count, sum(counts.values())) and "total" in order[0].casefold():
+                continue  # a spreadsheet's sum
             if len(set(order)) < len(order):
                 raise LineError(line, f"'{max(order, key=order.count)}' is in this ordering twice")
             counts[order] = counts.get(order, 0) + (1 if count is None else count)

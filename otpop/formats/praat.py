@@ -133,7 +133,8 @@ def _grammar(tokens: _Tokens, version: int) -> Tableaux:
         plasticities.append(tokens.number("a plasticity", least=0) if version == 2 else 1.0)
     dominance = []
     for _ in range(tokens.count("fixed rankings")):
-        if not all(0 < k <= count for k in (pair := [tokens.count("a constraint") for _ in "hl"])):
+        pair = tokens.count("a higher constraint"), tokens.count("a lower constraint")
+        if not all(0 < k <= count for k in pair):
             raise LineError(tokens.line, f"a fixed ranking names constraints from 1 to {count}")
         dominance.append([names[k - 1] for k in pair])
     inputs, sizes, labels, violations = [], [], [], []

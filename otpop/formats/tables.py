@@ -160,9 +160,8 @@ def _above_notes(layout: _Layout, notes: list[str]) -> list[Row]:
     while last + 1 < end and body[last + 1].line - body[last].line <= gap:
         last += 1
     if last + 1 < len(body):
-        notes.append(
-            f"The rows from line {body[min(last + 1, end)].line} on hold no candidates, and are not read."
-        )
+        line = body[min(last + 1, end)].line
+        notes.append(f"The rows from line {line} on hold no candidates, and are not read.")
     return body[: min(last + 1, end)]
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def write_tableaux(
     notes on any further file written, and on any settings for which the format has no place.
     """
     tableaux, path = _with_ranking(content) if isinstance(content, Grammar) else content, Path(path)
-    formats = {
+    formats: dict[str, Callable[[Tableaux], str]] = {
         ".csv": _csv_text,
         ".txt": _otsoft_text,
         ".tsv": _otsoft_text,

@@ -42,7 +42,7 @@ def latex(tableaux: "Tableaux") -> str:
 
 def html(tableaux: "Tableaux", limit: int | None = None) -> str:
     """A table for each input, until `limit` candidates have been shown."""
-    tables, shown = [], 0
+    tables, shown = list[str](), 0
     for header, *body in _tables(tableaux):
         if limit and shown >= limit:
             tables.append(f"<p>… {len(tableaux.inputs) - len(tables):,} more inputs</p>")

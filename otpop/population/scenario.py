@@ -191,7 +191,7 @@ class Scenario(Settings):
         data["learner"] |= self.learner.defaults(self.tableaux)
         for table, group in zip(data["groups"], self.groups, strict=True):
             learner = group.over(self.learner)
-            table |= learner.model_dump(exclude_none=True) | learner.defaults(self.tableaux)
+            table |= learner.model_dump(mode="json", exclude_none=True) | learner.defaults(self.tableaux)
         return data
 
     def __eq__(self, other: object) -> bool:

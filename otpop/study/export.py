@@ -34,7 +34,7 @@ def grammar_of(
 def write_tidy(
     result: xr.Dataset, path: FileName, variable: str = "ranking", *, overwrite: bool = False
 ) -> None:
-    """Write one variable as CSV with a row for each value, or `"measures"` with a column for each."""
+    """Write a variable as CSV with a row for each value, or `"measures"` with a column each."""
     measures = [name for name in result.data_vars if result[name].dims == result.divergence.dims]
     if variable not in ("measures", *result.data_vars):
         raise OtpopError(unknown("variable", variable, ["measures", *map(str, result.data_vars)]))

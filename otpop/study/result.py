@@ -115,7 +115,7 @@ def constants(recorder: Recorder) -> xr.Dataset:
 
 
 def _node_attributes(spec: Scenario) -> dict[str, Any]:
-    """A coordinate for each attribute of a given graph's nodes: numbers if all are, or else text."""
+    """A coordinate for each attribute of a given graph's nodes: numbers, or else text."""
     graph = spec.network.graph
     nodes = [] if isinstance(graph, str) else [data for _, data in graph.nodes(data=True)]
     columns = {}

@@ -27,6 +27,7 @@ def read(tmp_path):
         CLEAN.replace("\t", ";").replace("1.5", "1,5"),
         '"*Coda Max Dep(a,b)",3\nMax *Coda,1.5\n"Dep(a,b) Max",\n',
         "Orders from the survey\nORDER\tCOUNT\n" + CLEAN,
+        CLEAN + "Total\t5.5\n",
         "# a remark\n" + CLEAN,
     ],
 )

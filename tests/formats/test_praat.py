@@ -24,11 +24,13 @@ input [2]: "/as/" 1
    candidate [1]: "as" 0 0
 """
 DISTRIBUTIONS = {
-    "long": '"ooTextFile"\n"PairDistribution"\npairs: size = 2\npairs [1]:\n string1 = "/aʃ/"\n string2 = "as"\n'
+    "long": '"ooTextFile"\n"PairDistribution"\npairs: size = 2\n'
+    'pairs [1]:\n string1 = "/aʃ/"\n string2 = "as"\n'
     ' weight = 2.5\npairs [2]:\n string1 = "/as/"\n string2 = "as"\n weight = 4\n',
     "short": '"ooTextFile"\n"PairDistribution"\n3 "/aʃ/" "as" 2 "/as/" "as" 4 "/aʃ/" "as" .5',
     "table": '"ooTextFile"\n"Distributions"\n1 "" 2 "/aʃ/ \\-> as" 2.5 "/as/ \\-> as" 4',
-    "jarosz": '"ooTextFile"\nPairDistribution\n2 pairs\n"x"\t"as"\t2.5\t1\t/aʃ/\n"y"\t"as"\t4\t2\t/as/\n',
+    "jarosz": '"ooTextFile"\nPairDistribution\n2 pairs\n'
+    '"x"\t"as"\t2.5\t1\t/aʃ/\n"y"\t"as"\t4\t2\t/as/\n',
 }
 
 
