@@ -1,4 +1,7 @@
-"""Gauss–Legendre panels on [-1, 1], with running integrals as well as whole ones."""
+"""Gauss–Legendre panels on [-1, 1], with running integrals as well as whole ones.
+
+Compiled code freezes these values, so `otpop.jit.compiler` counts this file among its sources.
+"""
 
 import numpy as np
 from numpy.polynomial import legendre

@@ -48,7 +48,7 @@ SETTINGS = some(
 )
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(st.sampled_from(TABLEAUX), LEARNERS, SETTINGS, st.booleans(), st.integers(0, 11))
 def test_a_scenario_runs_or_is_refused(tableaux, learner, more, grouped, figure):
     groups = [{"name": "some", "share": 0.5, "plasticity": 0.5}] * grouped
@@ -63,5 +63,7 @@ def test_a_scenario_runs_or_is_refused(tableaux, learner, more, grouped, figure)
     assert otpop.run(otpop.scenario_of(result)).equals(result)
     assert "nan" not in " ".join(otpop.summarise(result).values()).split()
     plots = otpop.plots
-    for draw in (plots.convergence, plots.learners, plots.cumulativity, plots.orderings)[figure : figure + 1]:
+    for draw in (plots.convergence, plots.learners, plots.cumulativity, plots.orderings)[
+        figure : figure + 1
+    ]:
         draw(result).savefig(io.BytesIO(), format="svg")

@@ -1,6 +1,7 @@
 """Printing. Results go to standard output and all else to standard error; labels stay text."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -15,9 +16,14 @@ def _console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
+def _plain(text: str) -> str:
+    """Text whose control characters, which a terminal would obey, are spelt out."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda mark: repr(mark[0])[1:-1], text)
+
+
 def complain(message: str) -> None:
     """Print a message to standard error."""
-    _console(stderr=True).print(message, soft_wrap=True)
+    _console(stderr=True).print(_plain(message), soft_wrap=True)
 
 
 def print_json(value: Any) -> None:
@@ -32,7 +38,7 @@ def print_topics(topics: Mapping[str, str]) -> None:
     table.add_column(style="bold")
     table.add_column(overflow="fold")
     for row in topics.items():
-        table.add_row(*row)
+        table.add_row(*map(_plain, row))
     _console().print(table)
 
 
@@ -42,7 +48,7 @@ def print_table(rows: Sequence[Sequence[str]], labels: int = 1) -> None:
     for column, title in enumerate(rows[0]):
         table.add_column(title, justify="left" if column < labels else "right", overflow="fold")
     for row in rows[1:]:
-        table.add_row(*row)
+        table.add_row(*map(_plain, row))
     _console().print(table)
 
 

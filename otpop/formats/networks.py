@@ -43,66 +43,58 @@ def read_network(path: FileName, *, directed: bool | None = None) -> nx.Graph:
 
 
 def _edge_list(text: str, directed: bool | None) -> nx.Graph:
-    lines = ["" if line.startswith(("#", "%")) else line for line in text.split("\n")]
-    check_limit("edges in a graph", len(lines))
-    sample = list(filter(str.strip, lines[:200]))
-    separator = next(
-        (m for m in "\t;," if 2 * sum(m in line for line in sample) > len(sample)), " "
-    )
-    rows = split_rows("\n".join(map(str.rstrip, lines)), separator)
-    columns = {"source": 0, "target": 1, "weight": 2}
-    titled = (
-        place
-        for place, row in enumerate(rows[:5])
-        if len({_ROLES.get(c.casefold()) for c in row.cells} & {"source", "target"}) == 2
-    )
-    if (place := next(titled, None)) is not None:
-        titles = [cell.casefold() for cell in rows[place].cells]
-        others = [column for column, title in enumerate(titles) if title not in _ROLES]
-        columns = {_ROLES[title]: column for column, title in enumerate(titles) if title in _ROLES}
-        rows = rows[place + 1 :]
-        if (
-            "weight" not in columns
-            and rows
-            and any(is_number(rows[0].cell(c)) for c in others if titles[c] not in ("", "id"))
-        ):
-            raise LineError(rows[0].line - 1, "if a column holds the weights, call it 'weight'")
-        types = {row.cell(titles.index("type")).casefold() for row in rows if "type" in titles}
-        if directed is None and ("speaker" in titles or types == {"directed"}):
-            directed = True
-    elif rows and "weight" in map(str.casefold, rows[0].cells):
-        raise LineError(rows[0].line, "a header needs the columns 'source' and 'target'")
-    elif len(rows) > 1 and len(rows[0].cells) == 1:
-        raise LineError(
-            rows[0].line, "is this a title? Start it with '#', or put it after the edges"
-        )
-
+    check_limit("edges in a graph", text.count("\n"))
+    lines = ["" if line.startswith(("#", "%")) else line.rstrip() for line in text.split("\n")]
+    sample = list(filter(None, lines[:200]))
+    common = (mark for mark in "\t;," if 2 * sum(mark in line for line in sample) > len(sample))
+    separator = next(common, " ")
+    titles, rows = _split_header(split_rows("\n".join(lines), separator))
+    columns = {_ROLES[title]: column for column, title in enumerate(titles) if title in _ROLES}
     grid, graph = Grid(rows, separator), nx.DiGraph()
     for row in rows:
+        if len(row.cells) > len(titles):
+            raise LineError(row.line, "expected two nodes and perhaps a weight, or else a header")
         ends = [name for role in ("source", "target") if (name := row.cell(columns[role]))]
         graph.add_nodes_from(ends)
-        if place is None and len(row.cells) > 3:
-            raise LineError(
-                row.line, "expected two nodes and perhaps a weight; for more, add a header"
-            )
         if len(ends) == 2:
-            graph.add_edge(
-                *ends,
-                weight=_weight(grid, row, columns.get("weight"))
-                + graph.edges.get(ends, {"weight": 0})["weight"],
-            )
+            earlier = graph.edges.get(ends, {"weight": 0})["weight"]
+            graph.add_edge(*ends, weight=earlier + _weight(grid, row, columns.get("weight")))
     if not graph:
         raise OtpopError("found no edges")
-    if directed:
+    types = {row.cell(titles.index("type")).casefold() for row in rows if "type" in titles}  # Gephi
+    if directed or (directed is None and ("speaker" in titles or types == {"directed"})):
         return graph
-    returned = [graph.edges.get((b, a)) for a, b in graph.edges if a != b]
-    if any(returned) and returned != [data for a, b, data in graph.edges(data=True) if a != b]:
-        if directed is None:
-            raise OtpopError(
-                "some edges are listed both ways and some not; say whether it is 'directed'"
-            )
-        return nx.MultiGraph(list(graph.edges(data=True)))
-    return graph.to_undirected()
+    return _undirected(graph, insisted=directed is False)
+
+
+def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The titles of the columns, written or implied, and the rows below them."""
+    for place, (line, cells) in enumerate(rows[:5]):
+        titles, body = [cell.casefold() for cell in cells], rows[place + 1 :]
+        roles = set(map(_ROLES.get, titles))
+        if roles >= {"source", "target"}:
+            unread = [k for k, title in enumerate(titles) if title not in (*_ROLES, "", "id")]
+            if "weight" not in roles and body and any(is_number(body[0].cell(k)) for k in unread):
+                raise LineError(line, "if a column holds the weights, call it 'weight'")
+            return titles, body
+        if "weight" in roles:
+            raise LineError(line, "a header needs the columns 'source' and 'target'")
+    if len(rows) > 1 and len(rows[0].cells) == 1:
+        raise LineError(rows[0].line, "is this a title? Start it with '#', or add a header")
+    return ["source", "target", "weight"], rows
+
+
+def _undirected(graph: nx.DiGraph, insisted: bool) -> nx.Graph:
+    """A list may give each edge once, or each edge both ways."""
+    edges = [(a, b, data) for a, b, data in graph.edges(data=True) if a != b]
+    returns = [graph.edges.get((b, a)) for a, b, _ in edges]
+    if not any(returns) or returns == [data for _, _, data in edges]:
+        return graph.to_undirected()
+    if not insisted:
+        raise OtpopError("only some edges are listed both ways; say whether it is 'directed'")
+    both = nx.empty_graph(list(graph), nx.MultiGraph)
+    both.add_edges_from(graph.edges(data=True))
+    return both
 
 
 def _weight(grid: Grid, row: Row, column: int | None) -> float:

@@ -23,8 +23,8 @@ def workbook_grid(data: bytes) -> Grid:
         members = zipfile.ZipFile(io.BytesIO(data)).infolist()
         check_limit("bytes in a file", sum(member.file_size for member in members))
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-        sheet = book.get_sheet_by_index(0)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = book.get_sheet_by_index(0, load_merged_cells=False)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # a panic in the library is no `Exception`

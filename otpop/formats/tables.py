@@ -13,7 +13,7 @@ from otpop.grammar.tableaux import Tableaux
 _TITLES = {
     "input": ("input", "inputs"),
     "candidate": ("candidate", "candidates", "output", "outputs"),
-    "frequency": ("frequency", "frequencies", "freq", "count", "probability", "obs.prob"),
+    "frequency": ("frequency", "frequencies", "freq", "count", "probability", "prob", "obs.prob"),
     "tab.prob": ("tab.prob",),
     "lexeme": ("lexeme",),
     "hidden": ("hidden",),
@@ -149,10 +149,8 @@ def _above_notes(layout: _Layout, notes: list[str]) -> list[Row]:
     end = next((i for i, row in enumerate(body) if row.cell(0).casefold() == _END), len(body))
 
     def is_candidate(row: Row) -> bool:
-        numbers = sum(
-            map(is_number, map(row.cell, (layout.roles["frequency"], *layout.constraints)))
-        )
-        return bool(row.cell(candidate) and numbers)
+        columns = (layout.roles["frequency"], *layout.constraints)
+        return bool(row.cell(candidate)) and any(map(is_number, map(row.cell, columns)))
 
     last = next((i for i in reversed(range(end)) if is_candidate(body[i])), end)
     # Rows spaced like the tableaux may be candidates with no marks, so only a wider gap ends them.

@@ -218,14 +218,17 @@ class Tableaux:
                 return names.index(name)
         raise OtpopError(unknown("constraint", name, self.constraints))
 
-    def by_constraint(self, values: ByConstraint | Floats, default: float | None = None) -> Floats:
+    def by_constraint(
+        self, values: ByConstraint | Floats, default: float | Floats | None = None
+    ) -> Floats:
         """One value for each constraint. Those that a table leaves out get `default`."""
         count = len(self.constraints)
         if isinstance(values, Mapping):
             given = {self.constraint_index(name): value for name, value in values.items()}
             if default is None and (missing := set(range(count)) - set(given)):
                 raise OtpopError(f"no value for the constraint '{self.constraints[min(missing)]}'")
-            return _numbers("values", [given.get(k, default) for k in range(count)])
+            rest = np.full(count, 0 if default is None else default)
+            return _numbers("values", [given.get(k, rest[k]) for k in range(count)])
         numbers = _numbers("values", values)
         if numbers.shape not in ((), (count,)):
             raise OtpopError(f"got {numbers.size} values for {count} constraints")

@@ -43,7 +43,10 @@ class Findings(NamedTuple):
 
 
 class Survey:
-    """Surveys samples of `sampled` speakers from populations of `size`."""
+    """Surveys samples of `sampled` speakers from populations of `size`.
+
+    Where probabilities are not exact, each speaker is given each input `draws` times.
+    """
 
     def __init__(
         self,
@@ -52,10 +55,11 @@ class Survey:
         input_shares: Floats,
         sampled: int,
         size: int,
+        draws: int | None = None,
     ) -> None:
         distinct, self._twin = tableaux.distinct
         self._weights = np.bincount(self._twin, input_shares[tableaux.tableau_of])
-        draws = max(4, _DRAWS // sampled)
+        draws = draws or max(4, _DRAWS // sampled)
         self._languages = [Languages(distinct, each, _EFFORT, draws) for each in evaluators]
         self._sampled, self._size = sampled, size
 

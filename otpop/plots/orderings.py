@@ -106,19 +106,13 @@ def _matrix(axes: Axes, names: list[str], now: xr.Dataset) -> None:
 def _hasse(axes: Axes, names: list[str], now: xr.Dataset) -> None:
     chances = now.dominance.values
     graph = nx.transitive_reduction(nx.DiGraph(np.triu(chances >= _FIRM, 1)))
-    places = {
-        node: (
-            (
-                place
-                + 0.5
-                + 0.2 * (-1) ** depth * (len(layer) == 1 and len(graph.edges) >= len(graph))
-            )
-            / len(layer),
-            -depth + 0.2 * (place % 2) * (len(layer) > 4),
-        )
-        for depth, layer in enumerate(nx.topological_generations(graph))
-        for place, node in enumerate(layer)
-    }
+    places = {}
+    for depth, layer in enumerate(nx.topological_generations(graph)):
+        # Lone nodes zigzag and wide layers are staggered, so that edges and names stay apart.
+        zigzag = 0.2 * (-1) ** depth if len(layer) == 1 and len(graph) > 4 else 0
+        for place, node in enumerate(layer):
+            stagger = 0.2 * (place % 2) if len(layer) > 4 else 0
+            places[node] = (place + 0.5) / len(layer) + zigzag, stagger - depth
     white = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
     for higher, lower in graph.edges:
         (x0, y0), (x1, y1) = places[higher], places[lower]

@@ -17,7 +17,7 @@ from otpop.learning.adjustment import Learning
 from otpop.learning.domains import DOMAINS, AtFloor, top_down
 from otpop.learning.plasticity import Schedule
 from otpop.learning.rules import RULES, symmetric
-from otpop.population.learner import Distribution, Learner, Plasticity
+from otpop.population.learner import Distribution, Learner, Plasticity, Prior
 from otpop.theory.fitting import fit
 
 
@@ -66,7 +66,7 @@ class Profile:
         names = sorted(values, key=lambda name: name not in self._classes)
         return {self._tableaux.constraints[k]: values[n] for n in names for k in self._members(n)}
 
-    def _vector(self, values: Any, default: float | None = None) -> Floats:
+    def _vector(self, values: Any, default: float | Floats | None = None) -> Floats:
         return self._tableaux.by_constraint(self._spelt_out(values), default)
 
     def _start(self, learner: Learner) -> Start:
@@ -78,10 +78,10 @@ class Profile:
             weights = fit(self._tableaux, domain=domain).weights
             return Start(weights * self.evaluator.temperature, none)
         if not isinstance(initial, Distribution):
-            unset = np.maximum(self.evaluator.kernel.initial, self._tableaux.floor or none - np.inf)
-            given = self._vector(initial, 0)
-            named = given == self._vector(initial, 1)  # whatever the default is
-            return Start(np.where(named, given, unset), none)
+            unset = np.maximum(
+                none + self.evaluator.kernel.initial, self._tableaux.floor or -np.inf
+            )
+            return Start(self._vector(initial, unset), none)
         normal = initial.distribution == "normal"
         base, other = map(self._vector, initial.parameters)
         if ((scale := other if normal else other - base) < 0).any():
@@ -110,16 +110,8 @@ class Profile:
                 for lower in self._members(below)
             ]
             dominance = top_down(pairs, names)
-        prior, decay = np.maximum(self.start.at(0.5), floor), self._vector(0)
-        if learner.prior:
-            with setting("prior"):
-                if learner.prior.mean is not None:
-                    prior = self._vector(learner.prior.mean, kernel.initial)
-                decay = self._vector(learner.prior.decay, 0)
-                if (decay < 0).any() or (prior < floor).any():
-                    raise OtpopError(
-                        "the decay cannot be negative, nor the mean outside the domain"
-                    )
+        with setting("prior"):
+            prior, decay = self._prior(learner.prior, floor)
         # Praat recentres this kernel. It changes no probability unless something else is anchored.
         anchored = frozen.any() or decay.any() or floor[0] > -np.inf
         return Learning(
@@ -138,6 +130,16 @@ class Profile:
             centred=kernel.name == "exponential-hg" and rule.update is symmetric and not anchored,
         )
 
+    def _prior(self, prior: Prior | None, floor: Floats) -> tuple[Floats, Floats]:
+        """The mean and the rate of decay."""
+        newborn = np.maximum(self.start.at(0.5), floor)
+        if prior is None:
+            return newborn, self._vector(0)
+        mean = newborn if prior.mean is None else self._vector(prior.mean, newborn)
+        if ((decay := self._vector(prior.decay, 0)) < 0).any() or (mean < floor).any():
+            raise OtpopError("the decay cannot be negative, nor the mean outside the domain")
+        return mean, decay
+
     def _hearer(self, learner: Learner) -> Hearer:
         tableaux, parsing = self._tableaux, Parsing[str(learner.parsing).upper()]
         if parsing and not tableaux.has_hidden_structure:
@@ -146,29 +148,22 @@ class Profile:
             raise SettingError("hearer", "no two inputs share an output, so none can be mistaken")
         if parsing == Parsing.EXPECTED and self.evaluator.is_categorical:
             raise SettingError("parsing", 'a grammar that never varies needs parsing = "robust"')
-        if (
-            parsing
-            and self.evaluator.kernel.decide is decisions.gibbs
-            and not self.evaluator.noise.any()
-        ):
+        noisy = self.evaluator.noise.any()
+        if parsing and self.evaluator.kernel.decide is decisions.gibbs and not noisy:
             parsing = Parsing.ROBUST  # which then samples the same conditional, in one try
         return Hearer(parsing, learner.hearer == "inferring", learner.hearer == "bidirectional")
 
     def _check_start(self) -> None:
         """Refuse a start that is outside the domain, or from which nothing can be learned."""
         start, learning = self.start, self.learning
-        if (start.base < learning.floor).any():
-            negative = 'a value is negative; for that, set domain = "free"'
-            raise SettingError(
-                "initial",
-                "a value is below the tableaux' floor" if self._tableaux.floor else negative,
-            )
-        kernel, spread = (
-            self.evaluator.kernel,
-            self.evaluator.noise.any() or self.evaluator.temperature > 1,
-        )
-        if self._tableaux.floor and (kernel.exponential or (kernel.weighted and spread)):
-            raise SettingError("kernel", "its weights could fall below these tableaux' floor")
+        below = (start.base < learning.floor).any()
+        if self._tableaux.floor:
+            kernel, temperature = self.evaluator.kernel, self.evaluator.temperature
+            loose = kernel.weighted and (self.evaluator.noise.any() or temperature > 1)
+            if below or loose or kernel.exponential:
+                raise OtpopError("with these settings, weights could be below the tableaux' floor")
+        if below:
+            raise SettingError("initial", 'a value is negative; for that, set domain = "free"')
         stuck = not learning.rule.promotes or learning.at_floor == AtFloor.CANCEL
         if stuck and (start.base + start.scale == learning.floor).all():
             raise SettingError("initial", "this rule and domain can never leave 0; start higher")

@@ -53,7 +53,7 @@ class Recording(Settings):
     """How many agents' languages are measured. It changes nothing that happens in the run."""
 
     sample: Count = 1000  # in each replicate, at the end of each generation
-    panel: Count = 32  # in all, at each step
+    panel: Count | None = None  # in all, at each step
     probed: Count = 100  # in all, for cumulativity at the end of each generation
     ordered: Count = 100  # constraints, beyond which their orderings are not tracked
     cases: Count = 30  # pairs of candidates, and probes of each kind
@@ -120,6 +120,13 @@ class Scenario(Settings):
     def lifetime(self) -> int:
         """The number of tokens that an agent hears."""
         return self.steps * self.utterances
+
+    @property
+    def panel_size(self) -> int:
+        """`recording.panel`: by default 32, and down to 8 if noise makes many tableaux costly."""
+        noisy = any(profile.evaluator.noise.any() for profile in self.profiles)
+        affordable = 1600 // len(self.tableaux.distinct[0].inputs) if noisy else 32
+        return self.recording.panel or min(max(affordable, 8), 32)
 
     @property
     def learners(self) -> dict[str, Learner]:
@@ -191,7 +198,9 @@ class Scenario(Settings):
         data["learner"] |= self.learner.defaults(self.tableaux)
         for table, group in zip(data["groups"], self.groups, strict=True):
             learner = group.over(self.learner)
-            table |= learner.model_dump(mode="json", exclude_none=True) | learner.defaults(self.tableaux)
+            table |= learner.model_dump(mode="json", exclude_none=True) | learner.defaults(
+                self.tableaux
+            )
         return data
 
     def __eq__(self, other: object) -> bool:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import mesa
 
 from otpop.arrays import Floats
+from otpop.errors import OtpopError
 from otpop.grammar.grammar import Grammar
 from otpop.grammar.kernels import Kernel
 
@@ -67,6 +68,12 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
     def experience(self) -> int:
         """The number of tokens heard since birth."""
         return int(self.model.state.experience[self.row])
+
+    def remove(self) -> None:
+        """Every node must have a speaker, so none can be removed."""
+        raise OtpopError(
+            "an agent cannot leave its node; to stop it learning, give it plasticity 0"
+        )
 
     def speak(self, input: int) -> int:
         """Produce a token for an input."""

@@ -6,7 +6,7 @@ from otpop.errors import OtpopError, unknown
 from otpop.formats.grid import protected
 from otpop.formats.text import FileName, writing
 from otpop.grammar.grammar import Grammar
-from otpop.study.result import scenario_of
+from otpop.study.result import measures_of, scenario_of
 
 _ROWS = 1_000_000  # written at once, about
 
@@ -35,10 +35,9 @@ def write_tidy(
     result: xr.Dataset, path: FileName, variable: str = "ranking", *, overwrite: bool = False
 ) -> None:
     """Write a variable as CSV with a row for each value, or `"measures"` with a column each."""
-    measures = [name for name in result.data_vars if result[name].dims == result.divergence.dims]
     if variable not in ("measures", *result.data_vars):
         raise OtpopError(unknown("variable", variable, ["measures", *map(str, result.data_vars)]))
-    table = result[measures if variable == "measures" else [variable]]
+    table = result[measures_of(result) if variable == "measures" else [variable]]
     if {"replicate", "agent"} <= set(table.dims):
         table["group"] = result.group_of.copy(data=result.group.values[result.group_of.values])
     dimensions = next(iter(table.data_vars.values())).dims

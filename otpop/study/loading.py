@@ -2,20 +2,19 @@
 
 import re
 import tomllib
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from otpop.errors import LineError, OtpopError, SettingError
 from otpop.formats.reader import read_tableaux
-from otpop.formats.text import naming, reading
+from otpop.formats.text import FileName, naming, reading
 from otpop.population.network import names_a_file
 from otpop.population.scenario import FORMAT_VERSION, Scenario
 from otpop.study.result import scenario_of
 from otpop.study.storage import open_result
 
 
-def load_scenario(path: str | PathLike[str], **reading_options: Any) -> Scenario:
+def load_scenario(path: FileName, **reading_options: Any) -> Scenario:
     """Read a `.toml` scenario or the one in a `.nc` result; any other file is taken as tableaux.
 
     Those are read with the options of `read_tableaux`. None of these files can run code.

@@ -17,6 +17,7 @@ from otpop.study.probing import CumulativityTracker
 #: What is known of one generation: the values of the result's variables, by name.
 Record = dict[str, Any]
 _TRACKED = 8  # candidates followed at every step
+_PANEL_DRAWS = 32  # for each member of the panel, where probabilities are sampled
 _PAIRS = 200_000  # of constraints, over all the agents whose orderings are measured
 _BATCH = 2_000_000  # probabilities of the panel that may wait to be measured together
 
@@ -40,10 +41,11 @@ class Recorder:
         self._sample = nodes + size * np.arange(replicates)[:, None]
         self._keys = np.take_along_axis(lots, nodes, axis=1)
         self._attention = np.take_along_axis(model.community.attention(), nodes, axis=1)
-        width = min(spec.recording.panel, nodes.shape[1])
-        self._panel = np.s_[: min(replicates, spec.recording.panel // width), :width]
+        width = min(spec.panel_size, nodes.shape[1])
+        self._panel = np.s_[: min(replicates, spec.panel_size // width), :width]
         self.survey = Survey(spec.tableaux, evaluators, self._shares, nodes.shape[1], size)
-        self._panel_survey = Survey(spec.tableaux, evaluators, self._shares, width, size)
+        draws = _PANEL_DRAWS * spec.panel_size // width
+        self._panel_survey = Survey(spec.tableaux, evaluators, self._shares, width, size, draws)
 
         newborns = self.speakers()
         self.newborn = self.survey(newborns, model.threads).probability

@@ -137,6 +137,11 @@ def assemble(fixed: xr.Dataset, records: Sequence[Record]) -> xr.Dataset:
     )
 
 
+def measures_of(result: xr.Dataset) -> list[str]:
+    """The variables that have one value for each replicate and generation."""
+    return [str(name) for name, values in result.items() if values.dims == _EACH]
+
+
 def check_version(result: xr.Dataset) -> None:
     """Refuse a dataset that is no result, or one in a later format."""
     version = result.attrs.get("format_version")

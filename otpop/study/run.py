@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import xarray as xr
 
 from otpop.arrays import Floats, Ints
 from otpop.errors import check_limit
+from otpop.formats.text import FileName
 from otpop.jit.streams import derive
 from otpop.measures.survey import Speakers
 from otpop.population.model import Population
@@ -31,7 +31,7 @@ class Interrupted(KeyboardInterrupt):
 def run(
     scenario: Scenario,
     *,
-    out: str | PathLike[str] | None = None,
+    out: FileName | None = None,
     overwrite: bool = False,
     threads: int | None = None,
     agent: type[Speaker] = Speaker,

@@ -3,14 +3,13 @@
 import os
 import shutil
 import time
-from os import PathLike
 from pathlib import Path
 
 import h5netcdf
 import xarray as xr
 
 from otpop.errors import OtpopError
-from otpop.formats.text import check_new, naming
+from otpop.formats.text import FileName, check_new, naming
 from otpop.study.recorder import Record
 from otpop.study.result import VARIABLES, assemble, check_version, stack
 
@@ -18,7 +17,7 @@ _IN_MEMORY = 200_000_000  # bytes; a larger result is opened lazily
 _BUFFER = 50_000_000  # bytes of rankings that may wait to be written
 
 
-def open_result(path: str | PathLike[str]) -> xr.Dataset:
+def open_result(path: FileName) -> xr.Dataset:
     """Open a saved result. A large one is read from disk as it is used."""
     with naming(path):
         Path(path).stat()

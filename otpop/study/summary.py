@@ -6,12 +6,15 @@ import numpy as np
 import xarray as xr
 from scipy.special import stdtrit
 
-from otpop.measures.convergence import distance
+from otpop.measures.convergence import distance, divergence
 from otpop.measures.cumulativity import EFFECTS
 from otpop.population.scenario import Scenario
-from otpop.study.result import scenario_of
+from otpop.study.result import measures_of, scenario_of
 from otpop.study.verdict import verdict
 from otpop.theory.diagnosis import listed
+from otpop.theory.fitting import fit
+
+_FITTED = 200_000  # cells
 
 
 def language_table(result: xr.Dataset) -> list[list[str]]:
@@ -42,9 +45,6 @@ def ranking_table(result: xr.Dataset) -> list[list[str]]:
 def digest(result: xr.Dataset) -> dict[str, Any]:
     """Means over replicates: the last generation's rankings and language, and each measure."""
     last, names = result.isel(generation=-1), result.constraint.values.tolist()
-    measures = [
-        str(name) for name in result.data_vars if result[name].dims == result.divergence.dims
-    ]
     return {
         "ranking": dict(zip(names, last.ranking.mean(("replicate", "agent")).values, strict=True)),
         "ranking_sd": dict(
@@ -53,7 +53,7 @@ def digest(result: xr.Dataset) -> dict[str, Any]:
         "verdict": verdict(result)._asdict(),
         "observed": last.observed.values,
         "probabilities": last.probability.mean("replicate").values,
-    } | {name: result[name].mean("replicate").values for name in measures}
+    } | {name: result[name].mean("replicate").values for name in measures_of(result)}
 
 
 def summarise(result: xr.Dataset) -> dict[str, str]:
@@ -64,11 +64,11 @@ def summarise(result: xr.Dataset) -> dict[str, str]:
     first, final = mean.isel(generation=0), mean.isel(generation=-1)
     summary = {"Scenario": spec.description} if spec.description else {}
     summary["Population"] = _population(spec, last)
-    if spec.tableaux.frequencies.any():
+    if spec.corpus_shares().any():
         later = f", and generation {last} is {float(final.divergence):.2g}" if last > 1 else ""
         summary["Fit"] = (
             f"Generation 1 is {float(first.divergence):.2g} nats a token from the corpus{later}."
-        )
+        ) + _best_fit(spec)
     summary["Variation"] = (
         f"Given the same input twice, one speaker's outputs differ "
         f"{float(final.variation_within):.1%} of the time; two speakers' differ "
@@ -103,6 +103,18 @@ def _population(spec: Scenario, generations: int) -> str:
         f"for {_count(generations, 'generation')}{planned}. Each hears "
         f"{_count(spec.lifetime, 'token')} from {heard}. Seed {spec.seed}."
     )
+
+
+def _best_fit(spec: Scenario) -> str:
+    """How much of the divergence no MaxEnt grammar can avoid, where that is quick to find."""
+    tableaux, shares = spec.tableaux, spec.corpus_shares()
+    if tableaux.has_hidden_structure or tableaux.violations.size > _FITTED:
+        return ""
+    heard = tableaux.with_frequencies(tableaux.observed * shares[tableaux.tableau_of])
+    free = np.isinf(spec.profiles[-1].learning.floor).all()
+    best = fit(heard, domain="free" if free else "nonnegative").probabilities
+    least = round(float(divergence(tableaux, shares, tableaux.observed, best)), 6)
+    return f" The best MaxEnt grammar is {least:.2g} from it."
 
 
 def _cumulativity(result: xr.Dataset) -> str:

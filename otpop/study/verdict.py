@@ -48,9 +48,7 @@ def _diverging(result: xr.Dataset, spec: Scenario) -> Verdict | None:
     walk = np.sqrt(squares[3] - squares[1]) * np.abs(spec.tableaux.differences).max(axis=0).clip(1)
     travelled = moves[1:].sum(axis=0)
     running = (np.abs(travelled) > np.maximum(walk / 2, 1)) & (late > 0.7 * early)
-    running &= np.abs(travelled) > 4 * last.curve_ranking_sd.values[-1] / np.sqrt(
-        spec.recording.panel
-    )
+    running &= np.abs(travelled) > 4 * last.curve_ranking_sd.values[-1] / np.sqrt(spec.panel_size)
     first, second = np.array_split(last.curve_probability.values[steps[1] :], 2)
     if not running.any() or np.abs(first.mean(axis=0) - second.mean(axis=0)).max() > 0.05:
         return None

@@ -83,6 +83,11 @@ def test_a_stopped_process_leaves_a_whole_result(otpop_command, stop):
         assert not list(Path().glob("*.partial"))
 
 
+def test_labels_cannot_command_the_terminal(otpop_command):
+    Path("codas.csv").write_text(Path("codas.csv").read_text().replace("[bold]", "\x1b[2J"))
+    assert "\\x1b[2Jpat" in otpop_command("predict", "codas.csv", "--ranking=1,2")[1]
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, otpop.cli; print({'numpy', 'numba', 'solara'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
