@@ -3,6 +3,7 @@
     uv run python benchmarks/against_praat.py [FILE ...]
 
 Any files are timed after the three random shapes. `praat` must be on the PATH.
+A ratio of nan means that Praat refused to learn, as some rules do on identical candidates.
 """
 
 import math
@@ -69,7 +70,7 @@ def random_tableaux(inputs: int, candidates: int, constraints: int) -> otpop.Tab
 
 
 def praat_rate(scenario: otpop.Scenario, strategy: str, rule: str) -> float:
-    """Tokens a second, by Praat's own stopwatch."""
+    """Tokens a second, by Praat's own stopwatch; NaN where Praat stops with an error."""
     tableaux, profile, tokens = scenario.tableaux, scenario.profiles[0], scenario.lifetime
     script = f"""
         grammar = Read from file: "grammar"
@@ -89,10 +90,8 @@ def praat_rate(scenario: otpop.Scenario, strategy: str, rule: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, "utf-8")
-        command = ["praat", "--run", "script"]
-        return tokens / float(
-            subprocess.check_output(command, cwd=folder, stderr=subprocess.DEVNULL)
-        )
+        praat = subprocess.run(["praat", "--run", "script"], cwd=folder, capture_output=True)
+    return math.nan if praat.returncode else tokens / float(praat.stdout)
 
 
 def otpop_rate(scenario: otpop.Scenario) -> float:
