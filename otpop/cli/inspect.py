@@ -18,9 +18,9 @@ def inspect(
 ) -> None:
     """Say what was read, and what in it cannot be learned."""
     from otpop.formats.pairs import Pairs
-    from otpop.formats.reader import read_any
+    from otpop.formats.reader import read_any, with_corpus
 
-    if isinstance(content := read_any(file), Pairs):
+    if isinstance(content := read_any(file, rewards), Pairs):
         pairs = content.entries
         inputs, total = len({pair.input for pair in pairs}), sum(pair.frequency for pair in pairs)
         found = {
@@ -34,7 +34,7 @@ def inspect(
         return _companion(
             {"inputs": 0, "candidates": 0, "constraints": len(content)}, "prior", [], as_json
         )
-    tableaux = otpop.read_tableaux(file, frequencies=frequencies, rewards=rewards)
+    tableaux = with_corpus(content, file, frequencies)
     counts = {key: len(getattr(tableaux, key)) for key in ("inputs", "candidates", "constraints")}
     tokens, diagnosis = tableaux.frequencies.sum(), otpop.diagnose(tableaux)
     if as_json:

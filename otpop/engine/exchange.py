@@ -17,9 +17,8 @@ from otpop.jit.streams import Key, branch, uniform
 
 TEAM = 16  # listeners who learn side by side, so that the processor overlaps their work
 CORPUS, ELDER, PEER = range(3)
-_SOURCE, _SPEAKER, _INPUT, _SPEECH, _CHANNEL, TRIAL, SPREAD = range(
-    7
-)  # the branches of an exchange's key
+# The branches of an exchange's key.
+_SOURCE, _SPEAKER, _INPUT, _SPEECH, _CHANNEL, TRIAL, SPREAD = range(7)
 
 
 class Sources(NamedTuple):

@@ -9,6 +9,9 @@ import numpy as np
 from otpop.errors import LineError, unknown
 from otpop.grammar.tableaux import Tableaux
 
+#: Praat's mark between two levels of a form, as in `overt \-> parse`.
+ARROW = " \\-> "
+
 
 class Pair(NamedTuple):
     """One entry. A bare overt form has no input."""
@@ -31,7 +34,7 @@ class Pairs(NamedTuple):
         rows: dict[tuple[str | None, str], list[int]] = defaultdict(list)
         for row, (t, output) in enumerate(zip(tableaux.tableau_of, tableaux.outputs, strict=True)):
             if first[name := tableaux.inputs[t]] == t:  # as in Praat, the first of that name
-                for label in {output, f"{output} \\-> {tableaux.candidates[row]}"}:
+                for label in {output, output + ARROW + tableaux.candidates[row]}:
                     rows[name, label].append(row)
                 rows[None, output].append(row)
         frequencies = np.zeros(len(tableaux.candidates))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from otpop.errors import LARGEST, LineError, OtpopError, check_limit, unknown
-from otpop.formats.pairs import Pair, Pairs
+from otpop.formats.pairs import ARROW, Pair, Pairs
 from otpop.grammar.tableaux import Tableaux
 
 #: The kernel of each decision strategy.
@@ -20,7 +20,6 @@ STRATEGIES = {
     "MaximumEntropy": "maxent",
     "ExponentialMaximumEntropy": "exponential-maxent",
 }
-ARROW = " \\-> "
 _HEADER = re.compile(
     r'\s*(?:File type\s*=\s*)?"ooTextFile[^"\n]*"\s*(?:Object class\s*=\s*)?("[^"\n]*"|\w+)', re.I
 )

@@ -3,7 +3,8 @@
 import numpy as np
 
 from otpop.errors import OtpopError
-from otpop.formats.praat import ARROW, STRATEGIES
+from otpop.formats.pairs import ARROW
+from otpop.formats.praat import STRATEGIES
 from otpop.grammar.tableaux import Tableaux
 
 

@@ -28,16 +28,24 @@ def read_tableaux(
     negative number, and such a table is flipped, unless `rewards` says that they are rewards.
     """
     if hasattr(source, "columns"):
-        tableaux = parse_table(frame_grid(source), rewards)
-    else:
-        content = read_any(source, rewards)
-        if not isinstance(content, Tableaux):
-            kind = "frequencies; give them" if isinstance(content, Pairs) else "a prior; give it"
-            raise OtpopError(f"{source}: this holds only {kind} together with a file of tableaux")
-        tableaux, sibling = content, Path(source).with_suffix(".PairDistribution")
-        if frequencies is None and not tableaux.frequencies.any() and sibling.is_file():
-            note = f"The frequencies come from {sibling.name}."
-            tableaux, frequencies = replace(tableaux, notes=(*tableaux.notes, note)), sibling
+        return _joined(parse_table(frame_grid(source), rewards), frequencies)
+    content = read_any(source, rewards)
+    if not isinstance(content, Tableaux):
+        kind = "frequencies; give them" if isinstance(content, Pairs) else "a prior; give it"
+        raise OtpopError(f"{source}: this holds only {kind} together with a file of tableaux")
+    return with_corpus(content, source, frequencies)
+
+
+def with_corpus(tableaux: Tableaux, source: FileName, frequencies: FileName | None) -> Tableaux:
+    """Join the tableaux of `source` with `frequencies`, or else with a distribution beside it."""
+    sibling = Path(source).with_suffix(".PairDistribution")
+    if frequencies is None and not tableaux.frequencies.any() and sibling.is_file():
+        note = f"The frequencies come from {sibling.name}."
+        return _joined(replace(tableaux, notes=(*tableaux.notes, note)), sibling)
+    return _joined(tableaux, frequencies)
+
+
+def _joined(tableaux: Tableaux, frequencies: FileName | None) -> Tableaux:
     if frequencies is None:
         return tableaux
     pairs = read_any(frequencies)

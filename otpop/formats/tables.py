@@ -87,7 +87,7 @@ def _with_parses(tableaux: Tableaux, rows: list[Row], column: int) -> Tableaux:
         if frequency and stated.setdefault(form, frequency) != frequency:
             raise LineError(row.line, "the parses of one output must all repeat its frequency")
     totals = np.array([stated.get(form, 0) for form in hidden.form_of])
-    return hidden.with_frequencies(totals / np.bincount(hidden.form_of)[hidden.form_of])
+    return hidden.with_frequencies(totals / hidden.parse_counts)
 
 
 def _roles(row: Row) -> dict[str, int]:

@@ -18,7 +18,6 @@ from otpop.formats.text import FileName, check_new, naming, writing
 from otpop.grammar import markup
 from otpop.grammar.decisions import gibbs
 from otpop.grammar.grammar import Grammar
-from otpop.grammar.kernels import KERNELS
 from otpop.grammar.tableaux import Tableaux
 
 _KEPT = {
@@ -72,7 +71,7 @@ def _with_ranking(grammar: Grammar) -> Tableaux:
         raise OtpopError("no format holds noise by constraint, or this kernel's temperature")
     if evaluator.kernel.decide is gibbs:
         ranking = ranking / evaluator.temperature
-    own = {"kernel": KERNELS[evaluator.kernel.name].noisy_twin or evaluator.kernel.name}
+    own = {"kernel": evaluator.kernel.noisy_twin or evaluator.kernel.name}
     return replace(
         grammar.tableaux, learner={**grammar.tableaux.learner, **own, "initial": ranking.tolist()}
     )

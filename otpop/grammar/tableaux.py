@@ -157,6 +157,11 @@ class Tableaux:
         """Whether any overt form has more than one parse."""
         return bool(self.form_of.max() < len(self.candidates) - 1)
 
+    @cached_property
+    def parse_counts(self) -> Ints:
+        """For each row, the number of parses of its overt form."""
+        return np.bincount(self.form_of)[self.form_of]
+
     def form_totals(self, values: Floats) -> Floats:
         """Give each row, on the last axis, the sum over all parses of its overt form."""
         if not self.has_hidden_structure:
@@ -166,7 +171,7 @@ class Tableaux:
 
     def form_means(self, values: Floats) -> Floats:
         """As `form_totals`, but shared equally among the parses."""
-        return self.form_totals(values) / np.bincount(self.form_of)[self.form_of]
+        return self.form_totals(values) / self.parse_counts
 
     @cached_property
     def observed(self) -> Floats:

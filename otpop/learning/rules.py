@@ -29,6 +29,10 @@ class Rule:
     counts: bool | None = None
     promotes: bool = True
 
+    def counts_under(self, weighted: bool) -> bool:
+        """Whether it gets the size of each difference under a kernel that is `weighted`, or not."""
+        return weighted if self.counts is None else self.counts
+
 
 @jitable
 def symmetric(ranking: Floats, difference: Floats, plasticity: Floats, values: Floats) -> None:

@@ -86,17 +86,16 @@ def tableau_cases(tableaux: Tableaux, shares: Floats, limit: int) -> Ints:
     """
     weights = shares[tableaux.tableau_of] * (tableaux.observed + 0.01)
     leaders = np.array([rows.start + weights[rows].argmax() for rows in tableaux.rows()])
-    pairs: dict[bytes, list[tuple[int, int]]] = {}
+    pairs: dict[bytes, tuple[int, int]] = {}
     for rival in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]:
         leader = leaders[tableaux.tableau_of[rival]]
         for a, b in ((leader, rival), (rival, leader)):
             case = tableaux.violations[b] - tableaux.violations[a]
             if case.min() < 0 and ((case > 0).sum() > 1 or case.max() > 1):
-                found = pairs.setdefault(case.tobytes(), [])
-                found.append((a, b))
+                pairs.setdefault(case.tobytes(), (a, b))
         if len(pairs) >= 2 * limit:
             break
-    return np.array([found[0] for found in pairs.values()], int).reshape(-1, 2)
+    return np.array(list(pairs.values()), int).reshape(-1, 2)
 
 
 def probe_cases(tableaux: Tableaux, limit: int) -> tuple[Floats, Floats]:

@@ -41,18 +41,16 @@ class Community:
 
     def sources(self) -> tuple[Sources, Sources]:
         """What the first generation hears, with the corpus for its elders, and what others do."""
-        spec, tableaux, hearing = self.spec, self.spec.tableaux, self.spec.hearing
+        spec, hearing = self.spec, self.spec.hearing
         unused = single_urn(np.ones(1))
         peers, listeners = self._peers() if hearing.peers else (None, np.ones(self.ties.shape[0]))
-        misheard, spoken = spec.channel.matrices(tableaux)
+        misheard, spoken = spec.transmission
         frozen_share = 1 - hearing.peers if hearing.corpus or hearing.elders else 0.0
         sequential = spec.timing == "sequential"
         later = Sources(
             corpus_share=hearing.corpus if hearing.elders else frozen_share,
             frozen_share=frozen_share,
-            corpus=single_urn(
-                tableaux.observed * spec.corpus_shares()[tableaux.tableau_of] @ misheard
-            ),
+            corpus=single_urn(spec.corpus_tokens() @ misheard),
             channel=unused if spec.channel.is_clear else _urns(spoken),
             inputs=single_urn(spec.input_shares()),
             elders=_urns(self._elders()) if hearing.elders else unused,

@@ -134,7 +134,7 @@ class Learner(Settings):
             raise SettingError("margin", "this applies only to 'dominance' pairs")
         rule = look_up("rule", self.rule or kernel.rule, RULES)
         start = kernel.plasticity
-        if self.plasticity is None and (kernel.weighted if rule.counts is None else rule.counts):
+        if self.plasticity is None and rule.counts_under(kernel.weighted):
             start *= safe_plasticity(tableaux)
         decaying = {"schedule": "decay", "start": start, **_SCHEDULES["decay"]}
         parsing = "robust" if kernel.noisy_twin or self.noise == 0 else "expected"

@@ -116,7 +116,7 @@ class Profile:
         anchored = frozen.any() or decay.any() or floor[0] > -np.inf
         return Learning(
             rule=rule,
-            counts=kernel.weighted if rule.counts is None else rule.counts,
+            counts=rule.counts_under(kernel.weighted),
             schedule=plasticity.resolve(lifetime) if timed else Schedule(plasticity),
             spreading=learner.spreading,
             factors=factors,

@@ -168,6 +168,16 @@ class Scenario(Settings):
         weights = self.input_shares() * (self.tableaux.totals(self.tableaux.frequencies) > 0)
         return np.asarray(weights / (weights.sum() or 1))
 
+    def corpus_tokens(self) -> Floats:
+        """Each candidate's share of all the corpus's tokens."""
+        return self.tableaux.observed * self.corpus_shares()[self.tableaux.tableau_of]
+
+    @cached_property
+    def transmission(self) -> tuple[Any, Any]:
+        """The channel's matrices for the tableaux."""
+        with setting("channel"):
+            return self.channel.matrices(self.tableaux)
+
     def replace(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> "Scenario":
         """A copy with some settings changed. A dotted key reaches into a table.
 
@@ -233,8 +243,7 @@ class Scenario(Settings):
                     raise OtpopError("a constraint has this name already")
                 for member in members:
                     self.tableaux.constraint_index(member)
-        with setting("channel"):
-            self.channel.matrices(self.tableaux)
+        _ = self.transmission
         if self.channel.slips and self.hearing.corpus == 1:
             raise SettingError("channel.slips", "only agents slip, and here no agent is heard")
         _ = self.profiles

@@ -102,16 +102,11 @@ class NestedGrammar:
         rounds: int = 100,
     ) -> "NestedGrammar":
         """A grammar improved by inside-outside EM, with its orderings refitted as PRO-`model`."""
-        data = list(
-            strings.items()
-            if isinstance(strings, Mapping)
-            else Counter(map(as_order, strings)).items()
-        )
+        counts = strings if isinstance(strings, Mapping) else Counter(map(as_order, strings))
+        data = [(as_order(string), count) for string, count in counts.items()]
         grammar, before = self, -math.inf
         for _ in range(rounds):
-            likelihood, uses = grammar._expect(
-                [(as_order(string), count) for string, count in data]
-            )
+            likelihood, uses = grammar._expect(data)
             if likelihood - before < 1e-10 * sum(count for _, count in data):
                 break
             grammar, before = grammar._maximise(uses, model), likelihood
@@ -155,9 +150,8 @@ class NestedGrammar:
                         for later, more in cover(rule, rest, end, stop) if rest else [((), 1.0)]:
                             yield (span, *later), odds * more
 
-        for length in range(
-            len(string) + 1
-        ):  # short spans first, which keeps the recursion shallow
+        # Short spans come first, which keeps the recursion shallow.
+        for length in range(len(string) + 1):
             for start, symbol in itertools.product(range(1, len(string) - length + 1), self._of):
                 inside((symbol, start, start + length))
             inside((self.rules[0].symbol, 0, length))

@@ -46,9 +46,7 @@ class Forecast:
                 self._covariance = model.predicted_variance() * np.eye(len(start))
         elif not spec.hearing.peers:
             shares = spec.corpus_shares()
-            theory = Theory(
-                tableaux.with_frequencies(tableaux.observed * shares[tableaux.tableau_of])
-            )
+            theory = Theory(tableaux.with_frequencies(spec.corpus_tokens()))
             path = theory.mean_path(
                 start, schedule.elapsed(np.arange(spec.steps + 1) * spec.utterances)
             )

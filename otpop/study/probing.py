@@ -7,7 +7,6 @@ import numpy as np
 from otpop.arrays import Floats
 from otpop.measures.cumulativity import (
     EFFECTS,
-    Effects,
     Probes,
     beyond_ranking,
     probe_cases,
@@ -51,7 +50,7 @@ class CumulativityTracker:
             )
             for group, probes in enumerate(self._probes)
         ]
-        applies, sizes, strong = Effects(*map(np.concatenate, zip(*parts, strict=True)))
+        applies, sizes, strong = map(np.concatenate, zip(*parts, strict=True))
         found, applies = self._kind < 0, applies[..., None]
         probed = applies & (self._kind[:, None] == [0, 1])
         probes = np.maximum(probed.sum(axis=(0, 1)), 1)

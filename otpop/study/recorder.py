@@ -50,7 +50,6 @@ class Recorder:
         newborns = self.speakers()
         self.newborn = self.survey(newborns, model.threads).probability
         self._before = self._identified(newborns)
-        self._channel = spec.channel.matrices(spec.tableaux)
         self._meet_teachers(elders=None)
         self.cumulativity, self.forecast = CumulativityTracker(spec), Forecast(model, self.tracked)
         self.newborn_probes = self.probe()
@@ -108,8 +107,8 @@ class Recorder:
     def _meet_teachers(self, elders: Floats | None) -> None:
         """Work out the language of the corpus and of any elders, as it is heard."""
         hearing, tableaux = self.spec.hearing, self.spec.tableaux
-        misheard, spoken = self._channel
-        heard = (tableaux.observed * self._corpus_shares[tableaux.tableau_of]) @ misheard
+        misheard, spoken = self.spec.transmission
+        heard = self.spec.corpus_tokens() @ misheard
         if elders is not None:
             spoken = (elders * self._shares[tableaux.tableau_of]) @ spoken
             heard = (hearing.corpus * heard + hearing.elders * spoken) / (1 - hearing.peers)

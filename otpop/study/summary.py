@@ -110,7 +110,7 @@ def _best_fit(spec: Scenario) -> str:
     tableaux, shares = spec.tableaux, spec.corpus_shares()
     if tableaux.has_hidden_structure or tableaux.violations.size > _FITTED:
         return ""
-    heard = tableaux.with_frequencies(tableaux.observed * shares[tableaux.tableau_of])
+    heard = tableaux.with_frequencies(spec.corpus_tokens())
     free = np.isinf(spec.profiles[-1].learning.floor).all()
     best = fit(heard, domain="free" if free else "nonnegative").probabilities
     least = round(float(divergence(tableaux, shares, tableaux.observed, best)), 6)
@@ -165,7 +165,7 @@ def _change(result: xr.Dataset, spec: Scenario) -> str:
     decides, and if the language has moved toward a newborn's.
     """
     tableaux, shares = spec.tableaux, spec.input_shares()
-    parses = np.bincount(tableaux.form_of)[tableaux.form_of]
+    parses = tableaux.parse_counts
     first, last = (result.probability.isel(generation=g).values / parses for g in (0, -1))
     newborn = result.newborn_probability.values / parses
     change = distance(tableaux, shares, first, last).mean()

@@ -109,7 +109,7 @@ def _settling(result: xr.Dataset, spec: Scenario) -> Verdict:
     weights = result.input_share.values
     if by_generation := spec.hearing.elders > 0 and result.sizes["generation"] > 1:
         course, times = result.probability[:200].values, result.generation.values
-        weights = weights / np.bincount(spec.tableaux.form_of)[spec.tableaux.form_of] / 2
+        weights = weights / spec.tableaux.parse_counts / 2
     else:
         course, times = result.curve_probability.values[-1:], result.utterances.values
         weights = weights[result.tracked.values] / (weights[result.tracked.values].sum() or 1)

@@ -79,4 +79,4 @@ def _deal(tableaux: Tableaux, folds: int, split: str, rng: np.random.Generator) 
     for remaining in range(folds, 0, -1):
         dealt.append(rng.multivariate_hypergeometric(left, left.sum() // remaining))
         left = left - dealt[-1]
-    return np.asarray((np.array(dealt) / np.bincount(tableaux.form_of))[:, tableaux.form_of])
+    return np.asarray(np.array(dealt)[:, tableaux.form_of] / tableaux.parse_counts)

@@ -102,11 +102,10 @@ def fit(
     weights = _climb(rest, weights, floor, mean, precision)
 
     supremum, slope = rest.value_and_gradient(weights)
-    pressure = (slope - precision * (weights - mean)) / np.sqrt(
-        1 + rest.information(weights).diagonal()
-    )
+    information, spanned = rest.information(weights), whole.spanned()
+    pressure = (slope - precision * (weights - mean)) / np.sqrt(1 + information.diagonal())
     at_bound = (weights <= floor + 1e-12) & (pressure < -1e-6)
-    errors = _standard_errors(rest.information(weights) + np.diag(precision), ~at_bound)
+    errors = _standard_errors(information + np.diag(precision), ~at_bound)
     if direction.any():
         weights = _far_enough(whole, weights, direction, supremum)
 
@@ -118,8 +117,8 @@ def fit(
         weights=weights,
         standard_errors=errors,
         log_likelihood=whole.value(weights),
-        rank=row_space(whole.spanned()).shape[1],
-        unidentified=named(undetermined(whole.spanned())),
+        rank=row_space(spanned).shape[1],
+        unidentified=named(undetermined(spanned)),
         diverging=named(direction != 0),
         at_bound=named(at_bound),
     )
