@@ -16,7 +16,7 @@ scenario = counting.scenario.replace(generations=20, learner={})
 def conclude(result: Dataset) -> tuple[Figure, str]:
     """Run the other two kernels on the same scenario, and compare the three."""
     spec = otpop.scenario_of(result)
-    results = {str(spec.learner.kernel): result}
+    results = {spec.profiles[-1].evaluator.kernel.name: result}
     for kernel in KERNELS:
         if kernel not in results:
             results[kernel] = otpop.run(spec.replace({"learner.kernel": kernel}))

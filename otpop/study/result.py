@@ -106,12 +106,19 @@ def constants(recorder: Recorder) -> xr.Dataset:
         attrs={
             "format_version": FORMAT_VERSION,
             "scenario": json.dumps(spec.to_dict(), ensure_ascii=False, sort_keys=True),
+            "given": json.dumps(_given_learners(spec), ensure_ascii=False, sort_keys=True),
             "seed": spec.seed,
             "versions": json.dumps({name: metadata.version(name) for name in _PACKAGES}),
             "probabilities": "exact" if recorder.survey.exact else "partly sampled",
             "agent_class": "" if agent is Speaker else f"{agent.__module__}.{agent.__qualname__}",
         },
     )
+
+
+def _given_learners(spec: Scenario) -> dict[str, Any]:
+    """The `learner` and `groups` tables without their defaults."""
+    given = spec.model_dump(mode="json", include={"learner", "groups"}, exclude_unset=True)
+    return {"learner": {}, "groups": []} | given
 
 
 def _node_attributes(spec: Scenario) -> dict[str, Any]:
@@ -157,4 +164,9 @@ def check_version(result: xr.Dataset) -> None:
 def scenario_of(result: xr.Dataset) -> Scenario:
     """The scenario that gave a result. Running it gives the same numbers again."""
     check_version(result)
-    return Scenario(**json.loads(result.attrs["scenario"]))
+    stored, given = (json.loads(result.attrs[name]) for name in ("scenario", "given"))
+    # What was left out stays out, so that another kernel brings its own defaults; but only as long
+    # as the defaults are still those of the run.
+    spec = Scenario(**stored | given)
+    filled = spec.to_dict()
+    return spec if all(filled[table] == stored[table] for table in given) else Scenario(**stored)

@@ -16,7 +16,7 @@ FINDINGS = {
     "example_4": r"ends at 0\.6[012]\d; theory gives 0\.615",
     "ganging": r"^Strong ganging-up: \+a-t-p → of-genitive[^;]*$",
     "genitive": r"more than [01]\.\d% from the corpus in generation 1",
-    "kernels": r"maxent 0\.[1-9]\d, noisy-hg 0\.[1-9]\d, stochastic-ot 0\.00",
+    "kernels": r"maxent 0\.[1-9]\d, noisy-hg 0\.[34]\d, stochastic-ot 0\.00",
     "reversal": r"goes from 0\.[01]\d to 0\.[89]\d, and passes ½ in generation \d",
     "ten_bosch": r"(?s)orders: (\w+ 0\.3\d.. ?){3}.*0\.204.*0\.693.*0\.223.*3\.446.*1\.21.*0\.60",
     "plasticity": r"to 1\.\d+% with constant plasticity, and to 0\.[01]\d% with",

@@ -99,3 +99,32 @@ def test_the_defaults_learn_real_files_within_a_hundredth_of_a_nat(corpus, name)
     scenario = otpop.load_scenario(corpus / best["file"]).replace(generations=1)
     counts, language = scenario.tableaux.frequencies, otpop.run(scenario).probability.values[0, 0]
     assert (float(best["loglik_nonneg"]) - counts @ np.log(language)) / counts.sum() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("settings", "rule"),
+    [
+        ({}, "gla"),
+        (
+            {"learner": {"rule": "jaeger", "plasticity": {"schedule": "decay", "start": 1}}},
+            "jaeger",
+        ),
+        ({"groups": [{"name": "slow", "share": 0.5, "plasticity": 0.01}]}, "gla"),
+    ],
+)
+def test_a_stored_scenario_given_another_kernel_takes_that_kernels_defaults(settings, rule):
+    scenario = small_scenario(**settings)
+    result = otpop.run(scenario)
+    change = {"learner.kernel": "stochastic-ot"}
+    changed = otpop.scenario_of(result).replace(change)
+    assert changed == scenario.replace(change)
+    for profile in changed.profiles:
+        assert (set(profile.evaluator.noise), profile.learning.rule.name) == ({2}, rule)
+
+
+def test_a_stored_scenario_keeps_a_default_that_has_since_changed():
+    result = otpop.run(small_scenario())
+    stored = json.loads(result.attrs["scenario"])
+    stored["learner"]["initial"] = 7.0
+    result.attrs["scenario"] = json.dumps(stored)
+    assert set(otpop.scenario_of(result).profiles[0].start.base) == {7}
