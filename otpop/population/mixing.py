@@ -15,7 +15,7 @@ from otpop.grammar.lexicon import Lexicon
 from otpop.jit.streams import Key
 from otpop.population.placement import Placement
 from otpop.population.ties import draw_ties, graph_count, graph_of
-from otpop.scenario.fields import ScenarioSettings
+from otpop.scenario.derived import ScenarioSettings
 from otpop.scenario.scenario import Scenario
 from otpop.theory import graphs
 

@@ -1,7 +1,7 @@
 """The checks that a scenario's settings hold together. None may be without effect."""
 
 from otpop.errors import OtpopError, SettingError, check_limit, setting
-from otpop.scenario.fields import ScenarioSettings
+from otpop.scenario.derived import ScenarioSettings
 from otpop.scenario.groups import OTHERS
 
 

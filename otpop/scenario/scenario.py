@@ -7,8 +7,8 @@ from pydantic import model_validator
 
 from otpop.scenario import coherence
 from otpop.scenario.channel import Channel
+from otpop.scenario.derived import ScenarioSettings
 from otpop.scenario.descriptions import Description, departures, descriptions
-from otpop.scenario.fields import ScenarioSettings
 from otpop.scenario.learner import Learner
 
 #: The version of stored scenarios and results.
