@@ -65,14 +65,17 @@ class Player:
         """The network in the chosen colours."""
         model, agents, tableaux = self.model, self.map.agents, self.tableaux
         options: dict[str, Any] = {"chosen": self.agent}
+        unless_vacant = np.where(model.occupied[0, agents], 1, np.nan)
         if self.colour == "group":
-            groups = model.mixing.groups[0, agents]
+            groups = model.mixing.groups[0, agents] * unless_vacant
             return self.map.figure(groups, "group", kinds=model.group_names, **options)
         if self.colour == "age":
-            scale = (0, self.scenario.lifespan or 1)
-            return self.map.figure(model.ages(agents), "age in generations", scale, **options)
+            unit, per_generation = self.scenario.age_unit
+            ages = model.ages(agents) * per_generation * unless_vacant
+            scale = (0, self.scenario.longest_life / self.scenario.rounds * per_generation)
+            return self.map.figure(ages, f"age in {unit}", scale, **options)
         if self.colour == "ranking":
-            values = model.state.rankings[agents, self.constraint]
+            values = model.state.rankings[agents, self.constraint] * unless_vacant
             return self.map.figure(
                 values, f"ranking of {tableaux.constraints[self.constraint]}", **options
             )
@@ -84,6 +87,9 @@ class Player:
     def agent_tableau(self) -> dict[str, Any]:
         """The chosen agent's likeliest candidates, under its constraints from the highest down."""
         model, tableaux = self.model, self.tableaux
+        if not model.occupied[0, self.agent]:
+            about = f"Node {model.mixing.nodes[self.agent]} is vacant."
+            return {"caption": about, "header": [], "rows": []}
         ranking = model.state.rankings[self.agent]
         shares = self.run.probabilities(self.tableau, np.array([self.agent]))[0]
         places = np.sort(np.argsort(-shares, kind="stable")[:_ROWS])

@@ -18,7 +18,7 @@ from support import (
 )
 
 import otpop
-from otpop.scenario.groups import Group
+from otpop.scenario.groups import Age, Group
 
 TABLEAUX = [
     small_language(),
@@ -52,6 +52,8 @@ LEARNERS = some(
     bottleneck=[1, 3],
     prestige=[0, 4],
     corpus=[{"in0": {"out0.0": 1}}],
+    production_bias=[{"C0": -2}],
+    exposure=[0, 0.5],
 )
 SETTINGS = some(
     replicates=[3],
@@ -63,7 +65,12 @@ SETTINGS = some(
     hearing=[{"corpus": 1}, {"peers": 1}, {"corpus": 0.3, "elders": 0.3, "peers": 0.4}],
     channel=[{"mishearing": 1}, {"slips": 0.1}],
     recording=[{"sample": 1, "panel": 5, "probed": 1}],
-    lifespan=[0.3, 2.5],
+    lifespan=[0.3, 2.5, {"distribution": "exponential", "mean": 1}],
+    calendar=[{"start": 1400}],
+    occupied=[0.5],
+    growth=[-0.4],
+    migration=[1],
+    ages=[[{"name": "old", "since": 0.15, "production_bias": 1, "plasticity": 0}]],
     events=[
         [{"generation": 2, "network.graph": "cycle"}],
         [{"generation": 1, "rounds": 3, "learner.plasticity": 0.3, "hearing": {"elders": 1}}],
@@ -120,6 +127,10 @@ def test_a_scenario_runs_once_its_known_mistakes_are_mended(
     # These are NaN until someone dies, where a case applies to nobody, and where undetermined.
     may_be_missing = ["elder_ranking", "cumulativity", "pro_mean", "pro_sd"]
     measured = result.drop_vars(may_be_missing, errors="ignore")
+    if "occupied" in result:
+        of_agents = [name for name in measured if "agent" in result[name].dims]
+        assert (result.ranking.notnull() == result.occupied).all()
+        measured = measured.drop_vars(of_agents)
     assert [name for name, values in measured.items() if not np.isfinite(values).all()] == []
     assert otpop.run(otpop.scenario_of(result)).equals(result)
     assert not re.search(r"\b(nan|inf)\b", " ".join(otpop.summarise(result).values()))
@@ -130,6 +141,8 @@ def test_a_scenario_runs_once_its_known_mistakes_are_mended(
 
 PAIR = {"name": "pair", "nodes": [0, 1], "plasticity": 0}
 SHARE = {"name": "some", "share": 0.25, "plasticity": 0}
+LEARNING = {"name": "some", "share": 0.5}
+OLD = {"name": "old", "since": 0.5}
 CORPUS = {"in0": {"out0.0": 1}}
 LEXICON = {"words": [("a", "in0", "", 9), ("b", "in0", "out0.1", 1)], "indexed": ["C0"]}
 #: For each setting, another value, and what it needs in order to matter.
@@ -177,6 +190,30 @@ CHANGES = {
     "learner.margin": (2, {"learner.dominance": [["C0", "C1"]]}),
     "learner.parsing": ("none", {"tableaux": ambiguous_language()}),
     "learner.hearer": ("bidirectional", {"tableaux": ambiguous_language()}),
+    "learner.production_bias": ({"C1": 1}, {}),
+    "learner.variant_prestige": ({"out0.1": 2}, {}),
+    "learner.momentum": (1, {"lifespan": 2}),
+    "learner.recoverability": (1, {"tableaux": ambiguous_language()}),
+    "learner.exposure": (0.5, {}),
+    "learner.listens": ({"some": 0.9, "others": 0.1}, {"groups": [SHARE]}),
+    "learner.listens_to_ages": ({"old": 1}, {"lifespan": 2, "ages": [OLD]}),
+    "learner.homophily": (20, {}),
+    "ages": ([OLD | {"plasticity": 0}], {}),
+    "ages.0.since": (0.2, {"ages": [OLD | {"plasticity": 0}]}),
+    "ages.0.until": (0.7, {"ages": [OLD | {"plasticity": 0}]}),
+    "ages.0.groups": (["some"], {"ages": [OLD | {"plasticity": 0}], "groups": [SHARE]}),
+    "occupied": (0.5, {}),
+    "growth": (-0.5, {}),
+    "migration": (1, {}),
+    "prestige_by": ({"degree": 1}, {}),
+    "attention_by": ({"degree": 2}, {}),
+    "groups.0.arrival": (0.5, {"groups": [SHARE]}),
+    "groups.0.hearing": ({"peers": 1}, {"groups": [LEARNING]}),
+    "groups.0.channel": ({"slips": 0.5}, {"groups": [LEARNING]}),
+    "groups.0.inputs": ("uniform", {"groups": [LEARNING]}),
+    "groups.0.occupied": (0.5, {"groups": [LEARNING]}),
+    "groups.0.growth": (-0.5, {"groups": [LEARNING]}),
+    "groups.0.migration": ({"others": 1}, {"groups": [LEARNING]}),
     "groups.0.nodes": ([2], {"groups": [PAIR]}),
     "groups.0.share": (0.5, {"groups": [SHARE]}),
     "groups.0.where": ({"club": "Officer"}, {"groups": [SHARE], "network.graph": "karate_club"}),
@@ -190,8 +227,8 @@ CHANGES = {
 
 def test_every_setting_is_tried_below():
     tried = {part for key in CHANGES for part in key.split(".")}
-    others = {"description", "name", "recording"}  # which by design change no number
-    assert {*otpop.Scenario.model_fields, *Group.model_fields} - tried == others
+    others = {"description", "name", "recording", "calendar"}  # which by design change no number
+    assert {*otpop.Scenario.model_fields, *Group.model_fields, *Age.model_fields} - tried == others
 
 
 @pytest.mark.parametrize("key", CHANGES)

@@ -26,7 +26,7 @@ def best_fit(spec: Scenario) -> BestFit | None:
     tableaux, learner = spec.tableaux, spec.resolved_learners[-1]
     if not spec.corpus_shares().any() or tableaux.has_hidden_structure or spec.words:
         return None
-    heard = tableaux.with_frequencies(spec.corpus_tokens())
+    heard = tableaux.with_frequencies(spec.observed * spec.corpus_shares()[tableaux.tableau_of])
     cells = tableaux.distinct[0].violations.size
     if learner.evaluator.kernel.name == "stochastic-ot" and cells <= _CELLS_OF_STOCHASTIC_OT:
         try:

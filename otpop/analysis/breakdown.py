@@ -19,7 +19,7 @@ from otpop.measures.recorded_cumulativity import Cumulativity
 from otpop.measures.recorded_orderings import Orderings
 from otpop.measures.sample import Sample
 from otpop.population.snapshot import Snapshot
-from otpop.results.schema import replicates_of, scenario_of, stack
+from otpop.results.schema import calendar_attributes, replicates_of, scenario_of, stack
 from otpop.results.snapshots import lives_of, restore
 
 _BANDS = 10  # of age, at most
@@ -40,7 +40,7 @@ class Subpopulations:
             self._places.append(places)
         if len(self.coords) < len(by):
             raise OtpopError("a breakdown names the same thing twice")
-        self._shape = result.group_of.isel(generation=0).shape
+        self._result, self._shape = result, result.group_of.isel(generation=0).shape
         check_limit("parts in a breakdown", math.prod(len(each) for each in self.coords.values()))
         self.parts = list(itertools.product(*(range(len(each)) for each in self.coords.values())))
 
@@ -49,7 +49,10 @@ class Subpopulations:
         places = np.zeros((len(self._places), *self._shape), int)
         for row, find in zip(places, self._places, strict=True):
             row[:] = find(generation)
-        return [(places == np.reshape(part, (-1, 1, 1))).all(axis=0) for part in self.parts]
+        lives = np.ones(self._shape, bool)
+        if "occupied" in self._result:
+            lives = self._result.occupied.sel(generation=generation).values
+        return [lives & (places == np.reshape(part, (-1, 1, 1))).all(axis=0) for part in self.parts]
 
     def joined(self, dimensions: Sequence[str] | str, values: Sequence[Any]) -> tuple[Any, Any]:
         """One variable, from its values for each part."""
@@ -82,6 +85,8 @@ def breakdown(result: xr.Dataset, *by: str, topics: Sequence[str] = _TOPICS) -> 
     ('group', 'replicate', 'generation', 'candidate')
     """
     subpopulations, spec = Subpopulations(result, by), scenario_of(result)
+    if spec.words:
+        raise OtpopError("this needs each agent's word weights, which a result does not hold")
     survey = survey_for(spec, max(_DRAWS, 1000 // spec.size))
     makers: dict[str, Callable[[], Measure]] = {
         "language": lambda: Language(spec, survey),
@@ -91,15 +96,16 @@ def breakdown(result: xr.Dataset, *by: str, topics: Sequence[str] = _TOPICS) -> 
     measures = [look_up("topic", topic, makers)() for topic in topics]
     lives, everyone = lives_of(result, spec), Sample(spec, replicates_of(result), usable_cores())
     followers = [[copy.copy(each) for each in measures] for _ in subpopulations.parts]
+    founders = everyone.living(lives.snapshot())
     for measure in measures:
-        measure.begin(lives.snapshot(), everyone)
-    blank = _measure(measures, lives.snapshot(), everyone)  # the shapes, for a part with nobody
+        measure.begin(lives.snapshot(), founders)
+    blank = _measure(measures, lives.snapshot(), founders)  # the shapes, for a part with nobody
     records: list[list[Record]] = [[] for _ in subpopulations.parts]
     for generation in result.generation.values.tolist():
         samples = [everyone.of(members) for members in subpopulations.members(generation)]
         for own, sample in zip(followers, samples, strict=True):
             for measure in own:
-                measure.begin(lives.snapshot(), sample)
+                measure.begin(lives.snapshot(), sample.living(lives.snapshot()))
         restore(lives, result, generation)
         for own, sample, kept in zip(followers, samples, records, strict=True):
             # Only the language can be measured on nobody, and it must follow every generation.
@@ -118,6 +124,7 @@ def breakdown(result: xr.Dataset, *by: str, topics: Sequence[str] = _TOPICS) -> 
             if name in stacked[0]
         },
         subpopulations.coords,
+        calendar_attributes(spec),
     )
     labels = {
         n: c for n, c in result.coords.items() if {*c.dims} <= {*found.dims} - {*found.coords}
@@ -149,8 +156,11 @@ def _age_bands(result: xr.Dataset, name: str) -> tuple[Any, Callable[[int], Any]
     if "age" not in result:
         raise OtpopError("all agents have the same age; for ages to differ, set a 'lifespan'")
     spec = scenario_of(result)
-    ends = np.linspace(0, spec.lifetime / spec.rounds, min(spec.cohort_count, _BANDS) + 1)[1:]
-    return ends.round(10), lambda g: ends.searchsorted(result.age.sel(generation=g).values - 1e-12)
+    oldest, bands = spec.lifetime / spec.rounds * spec.age_unit[1], min(spec.cohort_count, _BANDS)
+    if spec.survival:
+        oldest, bands = float(result.age.max()), _BANDS
+    ends = np.linspace(0, oldest, bands + 1)[1:]
+    return ends.round(10), lambda g: ends.searchsorted(result.age.sel(generation=g).values - 1e-10)
 
 
 def _attribute(result: xr.Dataset, name: str) -> tuple[Any, Callable[[int], Any]]:

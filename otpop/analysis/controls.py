@@ -8,7 +8,8 @@ import numpy as np
 
 from otpop.learning.domains import AtFloor
 from otpop.scenario.descriptions import descriptions
-from otpop.scenario.groups import Group
+from otpop.scenario.events import Event
+from otpop.scenario.groups import PLACING, Group
 from otpop.scenario.learner import Learner
 from otpop.scenario.resolved import ResolvedLearner
 from otpop.scenario.scenario import Scenario
@@ -27,40 +28,52 @@ class Control(NamedTuple):
 
 def of_forces(spec: Scenario) -> Iterator[Control]:
     """A control for each force that the scenario asks for."""
-    epochs = [epoch for _, epoch in spec.epochs]
-    if not all(epoch.channel.is_clear for epoch in epochs):
-        changes = {"channel": None} | _events_without(spec, r"channel(\.|$)")
-        yield Control("the channel", "with a clear channel", changes)
+    groups = [f"groups.{number}" for number in range(len(spec.groups))]
+    parts = [*groups, *(f"ages.{number}" for number in range(len(spec.ages)))]
+    tables = ["learner", *parts]
+    if not all(role.channel.is_clear for role in spec.all_roles):
+        yield Control(
+            "the channel", "with a clear channel", _without(spec, "channel", ["", *parts])
+        )
 
-    tables = ["learner", *(f"groups.{number}" for number in range(len(spec.groups)))]
-    learners = [learner for epoch in epochs for learner in epoch.learners.values()]
     for key, description in descriptions(Learner).items():
-        cause = description.force
-        if cause and any(getattr(each, key) != description.neutral for each in learners):
-            changes = dict.fromkeys(f"{table}.{key}" for table in tables)
-            changes |= _events_without(spec, rf"(learner|groups\.[^.]*)\.{key}(\.|$)")
+        values = (getattr(role.settings, key) for role in spec.all_roles)
+        if (cause := description.force) and not all(map(description.is_neutral, values)):
             condition = "with informed hearers" if key == "hearer" else f"without {cause}"
-            yield Control(cause, condition, changes)
+            yield Control(cause, condition, _without(spec, key, tables))
+    for key, description in descriptions(Scenario).items():
+        holders = ["", *groups] if key in Group.model_fields else [""]
+        given = (getattr(t, key, None) for _, epoch in spec.epochs for t in (epoch, *epoch.groups))
+        if (cause := description.force) and not all(map(description.is_neutral, given)):
+            yield Control(cause, f"without {cause}", _without(spec, key, holders))
     if any(learner.learning.dominance for learner in spec.resolved_learners):
-        changes = {f"{table}.dominance": [] for table in tables}
-        changes |= dict.fromkeys(f"{table}.margin" for table in tables)
+        changes: dict[str, Any] = {f"{table}.dominance": [] for table in ["learner", *groups]}
+        changes |= dict.fromkeys(f"{table}.margin" for table in ["learner", *groups])
         yield Control("the fixed ranking", "without the fixed ranking", changes)
 
     if spec.indexing.decay and spec.indexing.is_learned.any():
         yield Control("the decay of word weights", "without that decay", {"lexicon.decay": 0})
 
     for number, group in enumerate(spec.groups[:_GROUPS]):
-        place = {k: v for k, v in group.given().items() if k not in Learner.model_fields}
+        place = {k: v for k, v in group.given().items() if k in PLACING}
         own = rf"groups\.({number}|{re.escape(group.name)})\.(?!share|nodes|where)"
         changes = {f"groups.{number}": Group(**place)} | _events_without(spec, own)
         keys = listed([f"`{key}`" for key in group.given() if key not in place]) or "settings"
         condition = f"where “{group.name}” has the others' {keys}"
         yield Control(f"the group “{group.name}”", condition, changes)
 
+    if spec.ages:
+        changes = dict.fromkeys(f"{table}.listens_to_ages" for table in ["learner", *groups])
+        changes |= {"ages": None} | _events_without(spec, r"ages\.|.*\.listens_to_ages")
+        yield Control("the stages of life", "where all ages are alike", changes)
+
     if spec.events:
-        when = ", ".join(map(str, sorted({event.generation for event in spec.events})))
+        dates = sorted({event.generation or 0 for event in spec.events})
+        when = f"generation {', '.join(map(str, dates))}"
+        if spec.calendar:
+            when = ", ".join(spec.when(t / spec.rounds) for t in sorted(set(spec.event_times)))
         changes = {"events": None, "generations": spec.generation_count}
-        yield Control(f"what happens in generation {when}", "without events", changes)
+        yield Control(f"what happens in {when}", "without events", changes)
 
 
 def of_learning(spec: Scenario) -> Iterator[Control]:
@@ -77,7 +90,8 @@ def of_learning(spec: Scenario) -> Iterator[Control]:
 def of_rule(spec: Scenario) -> Control | None:
     """The control with MaxEnt learners, if they differ from those only in kernel and rule."""
     learner, given = spec.resolved_learners[0], spec.learner.model_dump(exclude_defaults=True)
-    if spec.groups or given.keys() - {"kernel", "rule", "noise"} or _follows_the_gradient(learner):
+    others = spec.groups or spec.ages or given.keys() - {"kernel", "rule", "noise"}
+    if others or _follows_the_gradient(learner):
         return None
     cause = f"a bias of the rule {learner.learning.rule.name} under {learner.evaluator.kernel.name}"
     return Control(cause, "with MaxEnt and Jäger's rule", {"learner": {"kernel": "maxent"}})
@@ -107,10 +121,16 @@ def _follows_the_gradient(learner: ResolvedLearner) -> bool:
     return learner.evaluator.is_plain_maxent and learner.learning.rule.name == "jaeger"
 
 
+def _without(spec: Scenario, key: str, tables: list[str]) -> dict[str, Any]:
+    """The changes that take a key out of these tables, of which "" is the top, and the events."""
+    changes = dict.fromkeys(f"{table}.{key}" if table else key for table in tables)
+    return changes | _events_without(spec, rf"(learner\.|(groups|ages)\.[^.]*\.)?{key}(\.|$)")
+
+
 def _events_without(spec: Scenario, keys: str) -> dict[str, Any]:
     """The change that takes from the events all keys that match a pattern."""
     events = []
     for event in spec.events:
         if kept := {k: v for k, v in event.changes.items() if not re.match(keys, k)}:
-            events.append({"generation": event.generation, "rounds": event.rounds, **kept})
+            events.append({key: getattr(event, key) for key in Event.model_fields} | kept)
     return {"events": events, "generations": spec.generation_count}

@@ -23,13 +23,8 @@ def drift_variances(result: xr.Dataset, spec: Scenario, outputs: Outputs) -> Flo
     Peers pass their errors on, which the share of them allows for, and so do overlapping lives.
     """
     epochs = [epoch for _, epoch in spec.epochs]
-    peers = max(epoch.hearing.peers for epoch in epochs)
-    sampled = min(spec.size, spec.recording.sample)
-    has_prestige = any(
-        learner.prestige != 1 for epoch in epochs for learner in epoch.resolved_learners
-    )
-    has_other_inputs = any(epoch.inputs != spec.inputs for epoch in epochs)
-    if peers == 1 or sampled < _FEWEST or has_prestige or has_other_inputs:
+    peers, sampled = max(e.hearing.peers for e in epochs), min(spec.size, spec.recording.sample)
+    if peers == 1 or sampled < _FEWEST or not _all_count_alike(spec):
         return None
     if result.edge_epoch.values.any() or any(epoch.network != spec.network for epoch in epochs):
         return None
@@ -37,6 +32,20 @@ def drift_variances(result: xr.Dataset, spec: Scenario, outputs: Outputs) -> Flo
     between = result.variation_between.values[0, :, None] / outputs.use / 2
     concentration = max(_concentration(result), 1 / sampled)
     return np.asarray(between * concentration / (1 - peers) ** 2 * (4 if spec.lifespan else 1))
+
+
+def _all_count_alike(spec: Scenario) -> bool:
+    """Whether only the graph says how much each agent is heard, and always of the same inputs."""
+    for _, epoch in spec.epochs:
+        for role in epoch.roles:
+            favours = role.chooses_speakers or role.settings.momentum or role.learner.prestige != 1
+            if favours or role.hearing != epoch.hearing or role.learner.exposure < 1:
+                return False
+            if not np.array_equal(role.input_shares, spec.input_shares()):
+                return False
+        if epoch.prestige_by or epoch.attention_by:
+            return False
+    return not (spec.has_vacancies or spec.has_migration)
 
 
 def _concentration(result: xr.Dataset) -> float:

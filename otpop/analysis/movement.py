@@ -34,7 +34,7 @@ class Movement:
         self.outputs = Outputs(self.spec)
         self.may_rerun = rerun and not result.attrs["agent_class"]
         self.by_generation = self.spec.links_generations
-        self.span = math.ceil(self.spec.lifespan or 1)
+        self.span = math.ceil(self.spec.lifetime / self.spec.rounds)
         #: By replicate, time and output.
         self.rates: Floats
         if self.by_generation:

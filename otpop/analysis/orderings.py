@@ -71,7 +71,7 @@ def covering_pairs(order: Bools) -> Ints:
 
 def recurring_orders(result: xr.Dataset) -> Bools:
     """Which of `likely_order` came more often than any would if all orders were equally likely."""
-    count = independent_orderings(scenario_of(result), result.sizes["replicate"])
+    count = independent_orderings(scenario_of(result), result)
     times = np.floor(result.likely_order_share.values * count + 1e-9)
     orders = float(math.factorial(min(result.sizes["constraint"], 30)))
     chance = result.sizes["generation"] * orders * bdtrc(times - 1, count, 1 / orders)
@@ -80,7 +80,7 @@ def recurring_orders(result: xr.Dataset) -> Bools:
 
 def commonest_order(result: xr.Dataset) -> Ints | None:
     """The last generation's commonest order, if it recurs and is clearly ahead of the next."""
-    count = independent_orderings(scenario_of(result), result.sizes["replicate"])
+    count = independent_orderings(scenario_of(result), result)
     first, second = result.likely_order_share.values[-1, :2] * count
     is_ahead = first - second > 3 * math.sqrt(first + second)
     return (

@@ -13,18 +13,18 @@ _SHOWN, _MOVERS = 8, 5  # outputs in a table or figure, and the most that are th
 class Outputs:
     """The overt forms of the inputs that are spoken.
 
-    Inputs with the same violations are alike unless they have words, so the most spoken one
-    stands for them all. The arrays have an entry for each form that is left.
+    Inputs with the same violations are alike unless they have words or homonyms that matter, so
+    the most spoken one stands for them all. The arrays have an entry for each form that is left.
     """
 
     def __init__(self, spec: Scenario) -> None:
         self.tableaux = tableaux = spec.tableaux
-        shares = np.mean([epoch.input_shares() for _, epoch in spec.epochs], axis=0)
+        shares = np.mean([role.input_shares for role in spec.all_roles], axis=0)
         use = shares[tableaux.tableau_of]
         first_parses = np.unique(tableaux.form_of, return_index=True)[1]
         spoken = first_parses[use[first_parses] > 0]
         spoken = spoken[np.argsort(-use[spoken], kind="stable")]
-        all_differ = tableaux.has_hidden_structure or spec.words
+        all_differ = tableaux.has_hidden_structure or spec.words or spec.has_recoverability
         kinds = spoken if all_differ else tableaux.distinct[1][spoken]
         _, first, places = np.unique(kinds, return_index=True, return_inverse=True)
 

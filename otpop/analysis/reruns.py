@@ -32,6 +32,6 @@ def languages(spec: Scenario, generations: int, replicates: range) -> Floats:
         sample, survey, found = Sample(spec, replicates, model.threads), survey_for(spec), []
         for _ in range(generations):
             model.step()
-            speakers = sample.speakers(model.lives.snapshot())
-            found.append(survey(speakers, sample.sizes, model.threads).probability)
+            living = sample.living(end := model.lives.snapshot())
+            found.append(survey(living.speakers(end), living.sizes, model.threads).probability)
     return spec.tableaux.form_totals(np.stack(found, axis=1))

@@ -7,16 +7,18 @@ import numpy as np
 import xarray as xr
 
 from otpop.analysis.breakdown import Subpopulations
-from otpop.arrays import Floats, Ints
+from otpop.arrays import Bools, Floats, Ints
 from otpop.errors import OtpopError
 from otpop.grammar.tableaux import Tableaux
-from otpop.jit.streams import Key, derive
+from otpop.jit.streams import derive
 from otpop.jit.threads import usable_cores
 from otpop.measures.intervals import ESTIMATE, share_interval
+from otpop.measures.language import survey_for
 from otpop.measures.patterns import consensus, fates, frequencies, winners
 from otpop.measures.sample import sampling_keys
-from otpop.measures.survey import Speakers, Survey
-from otpop.results.schema import scenario_of
+from otpop.measures.survey import Speakers
+from otpop.results.schema import calendar_attributes, scenario_of
+from otpop.results.snapshots import speakers_in
 from otpop.scenario.scenario import Scenario
 
 _KEPT = 30  # patterns; the rarer ones are pooled
@@ -57,27 +59,25 @@ def typology(result: xr.Dataset, *by: str, threshold: float = 0.5, quorum: float
     nodes = np.sort(node_keys.argsort(axis=1)[:, : spec.recording.sample], axis=1)
     sample = np.arange(len(nodes))[:, None], nodes
 
-    def label(rankings: xr.DataArray, groups: xr.DataArray, generation: int) -> tuple[Ints, Floats]:
-        keys = derive(node_keys[sample], generation)
-        return labeller.agents(rankings.values[sample], groups.values[sample], keys)
-
-    ends = (result[["ranking", "group_of"]].sel(generation=g) for g in generations)
-    found = [label(result.start_ranking, result.start_group_of, 0)]
-    found += [label(end.ranking, end.group_of, end.generation.item()) for end in ends]
-    numbers, tops = (np.stack(each, axis=1) for each in zip(*found, strict=True))
+    found = [
+        labeller.agents(speakers_in(result, spec, g, sample, derive(node_keys[sample], g)))
+        for g in [0, *generations]
+    ]
+    numbers, tops, lives = (np.stack(each, axis=1) for each in zip(*found, strict=True))
     unlearned, spoken = numbers[:, 0].copy(), numbers.copy()
-    for group, learner in enumerate(spec.resolved_learners):
-        if learner.founders is None and spec.hearing.peers < 1:
-            members = result.start_group_of.values[sample] == group
+    for group, role in enumerate(spec.roles[: len(spec.learners)]):
+        if role.learner.founders is None and role.hearing.peers < 1:
+            members = (result.start_group_of.values[sample] == group) & lives[:, 0]
             numbers[:, 0][members], tops[:, 0][members] = labeller.corpus(group)
             spoken[:, 0][members] = -1  # neither a corpus nor a newborn is part of a consensus
     (labels, baseline), coords = labeller.named(numbers, unlearned)
+    labels[~lives] = -1
 
     count, parts = len(coords["pattern"]), []
     members = [
         [each[sample] for each in subpopulations.members(g)] for g in [generations[0], *generations]
     ]
-    for counted in np.moveaxis(np.array(members), 0, 2):
+    for counted in np.moveaxis(np.array(members), 0, 2) & lives:
         top = share_interval((tops * counted).sum(axis=2), counted.sum(axis=2))
         part = fates(labels, counted, count) | consensus(spoken, counted, quorum)
         part["baseline"] = ("pattern", "estimate"), frequencies(baseline, counted[:, 0], count)
@@ -92,7 +92,7 @@ def typology(result: xr.Dataset, *by: str, threshold: float = 0.5, quorum: float
         | subpopulations.coords
         | {"replicate": result.replicate, "generation": [0, *generations], "estimate": ESTIMATE}
         | {"agent": (("replicate", "sampled"), nodes)},
-        {"threshold": threshold, "quorum": quorum},
+        {"threshold": threshold, "quorum": quorum} | calendar_attributes(spec),
     )
 
 
@@ -112,20 +112,20 @@ class _Labeller:
 
     def __init__(self, spec: Scenario, threshold: float) -> None:
         self._spec, self._threshold, self._shares = spec, threshold, spec.input_shares()
-        evaluators = [learner.evaluator for learner in spec.resolved_learners]
-        self._survey = Survey(spec.tableaux, evaluators, self._shares, _DRAWS)
+        self._survey = survey_for(spec, _DRAWS)
         self._numbers: dict[bytes, int] = {}
         self._tableaux = _twins_merged(spec.tableaux)
 
-    def agents(self, rankings: Floats, groups: Ints, keys: Key) -> tuple[Ints, Floats]:
-        """Each agent's pattern, and the mean probability of its most probable outputs."""
-        flat: list[Any] = [rankings.reshape(groups.size, -1), groups.ravel(), keys.ravel()]
+    def agents(self, speakers: Speakers) -> tuple[Ints, Floats, Bools]:
+        """Each node's pattern, the mean probability of its top outputs, and if it is occupied."""
+        shape, count = speakers.groups.shape, speakers.groups.size
+        flat = Speakers(*(each.reshape(1, count, *each.shape[2:]) for each in speakers))  # type: ignore[arg-type]
         size, found = max(1, _CELLS // len(self._spec.tableaux.candidates)), []
-        for start in range(0, groups.size, size):
-            speakers = Speakers.of(*(each[start : start + size] for each in flat))
-            found.append(self._label(self._survey.languages(speakers, usable_cores())))
-        numbers, tops = (np.concatenate(x).reshape(groups.shape) for x in zip(*found, strict=True))
-        return numbers, tops
+        for start in range(0, count, size):
+            part = flat.part(slice(1), slice(start, start + size))
+            found.append(self._label(self._survey.languages(part, usable_cores())[0]))
+        numbers, tops = (np.concatenate(x).reshape(shape) for x in zip(*found, strict=True))
+        return numbers, tops, speakers.present
 
     def corpus(self, group: int) -> tuple[Ints, Floats]:
         """The same for a group's corpus."""

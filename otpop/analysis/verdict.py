@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
+from otpop.analysis.dialects import variation_ratios
 from otpop.analysis.movement import AT_REST, CHANGED, Movement
 from otpop.analysis.outputs import MOVED
 from otpop.analysis.words import BANDS, by_word
-from otpop.arrays import Bools, Floats, Ints
-from otpop.jit.streams import derive
-from otpop.measures.survey import Speakers, Survey
+from otpop.arrays import Bools, Floats
 from otpop.scenario.scenario import Scenario
 from otpop.theory.diagnosis import listed
 
 _DIVIDED = 0.05  # the least `variation_between` that can make dialects
-_PAIRS, _REPLICATES = 200, 5  # whose languages are compared
+_REPLICATES = 5  # whose languages are compared
 _ANCHORED = 2  # generations, or steps, of hearing only the corpus, to which its share must add up
 _ENOUGH = 5  # generations or steps, to call a language settled
 
@@ -70,7 +69,7 @@ def verdict_on(movement: Movement) -> Verdict:
 
 def _diverging(result: xr.Dataset, spec: Scenario) -> Verdict | None:
     """Rankings that run on at an undiminished pace, though the language gains nothing by it."""
-    if spec.steps < 4 or spec.lifespan:
+    if spec.steps < 4 or spec.lifespan or spec.ages or spec.has_vacancies or spec.has_migration:
         return None
     steps = np.array([spec.steps // 4, spec.steps // 2, 3 * spec.steps // 4, spec.steps])
     schedule = max(
@@ -99,42 +98,10 @@ def _diverging(result: xr.Dataset, spec: Scenario) -> Verdict | None:
 def _dialects(result: xr.Dataset, spec: Scenario) -> Verdict | None:
     """Speakers who differ much, but far less from those whom they hear than from others."""
     between = result.variation_between.values[:, -1]
-    if spec.hearing.corpus == 1 or np.median(between) < _DIVIDED:
+    if spec.hears_only("corpus") or np.median(between) < _DIVIDED:
         return None
-    evaluators = [learner.evaluator for learner in spec.resolved_learners]
-    survey, rng = (
-        Survey(spec.tableaux, evaluators, spec.input_shares(), 100),
-        np.random.default_rng(0),
-    )
-    weights = spec.input_shares()[spec.tableaux.tableau_of]
-
-    def languages(replicate: int, generation: int, agents: Ints) -> Floats:
-        rankings = result.ranking[replicate, generation].values[agents]
-        keys, groups = derive(1, agents), result.group_of[replicate, generation].values[agents]
-        return survey.languages(Speakers.of(rankings, groups, keys))
-
-    ratios, graphs, epochs = [], result.edge_graph.values, result.edge_epoch.values
-    end = result.generation.values[-1] * spec.rounds
-    begun = epochs < sum(time < end for time, _ in spec.epochs)
-    latest = epochs == epochs[begun].max(initial=0)
-    for replicate in np.flatnonzero(between >= _DIVIDED)[:_REPLICATES].tolist():
-        edges = np.flatnonzero(latest & (graphs == replicate * graphs[latest].any()))
-        if len(edges):
-            chances = result.edge_weight.values[edges]
-            chosen = rng.choice(edges, _PAIRS, p=chances / chances.sum())
-            listeners, speakers, generation = (
-                result.edge_listener.values[chosen],
-                result.edge_speaker.values[chosen],
-                -1,
-            )
-        elif result.sizes["generation"] > 1:  # each agent hears only its own node's elder
-            listeners = speakers = rng.integers(spec.size, size=_PAIRS)
-            generation = -2
-        else:
-            return None
-        gaps = languages(replicate, -1, listeners) - languages(replicate, generation, speakers)
-        ratios.append((gaps**2 @ weights).mean() / 2 / between[replicate])
-    if np.median(ratios) > 0.5:
+    divided = np.flatnonzero(between >= _DIVIDED)[:_REPLICATES].tolist()
+    if not (ratios := variation_ratios(result, spec, divided)) or np.median(ratios) > 0.5:
         return None
     return Verdict(
         "dialects",
@@ -197,8 +164,8 @@ def _words_on_their_way(movement: Movement) -> Verdict | None:
 
 def _drifting(movement: Movement) -> Verdict | None:
     """Outputs that wander, perhaps after a change. A corpus that is much heard pulls them back."""
-    pull = movement.spec.epochs[-1][1].hearing.corpus * len(movement.times)
-    if pull >= _ANCHORED:
+    pull = min(role.hearing.corpus for role in movement.spec.epochs[-1][1].roles)
+    if pull * len(movement.times) >= _ANCHORED:
         return None
     whole, lately = (_wandering(movement, start) for start in (0, movement.late))
     wandering = (whole >= MOVED) & (lately >= AT_REST / 2)
@@ -232,7 +199,7 @@ def _converged(movement: Movement) -> Verdict:
     late = movement.mean[movement.late :]
     gaps = np.abs(movement.mean - late.mean(axis=0)).max(axis=1)
     since = int(movement.times[(gaps <= max(AT_REST, gaps[movement.late :].max())).argmax()])
-    when = f"generation {since}" if movement.by_generation else f"{since:,} tokens"
+    when = movement.spec.when(since) if movement.by_generation else f"{since:,} tokens"
     bound = (np.floor(1000 * np.ptp(late, axis=0).max()) + 1) / 10
     pooled = " An input's words are taken together." if movement.spec.words else ""
     return Verdict(
@@ -254,7 +221,9 @@ def _largest(movement: Movement, among: Bools) -> int:
 
 def _in_the_last_third(movement: Movement) -> str:
     start = movement.times[movement.late]
-    return f"from generation {start} on" if movement.by_generation else f"after {start:,} tokens"
+    if movement.by_generation:
+        return f"from {movement.spec.when(start)} on"
+    return f"after {start:,} tokens"
 
 
 def _seeds(movement: Movement) -> str:

@@ -24,7 +24,7 @@ class AliasTables(NamedTuple):
 
 
 def alias_tables(starts: Ints, items: Ints, weights: Floats) -> AliasTables:
-    """Tables whose items are drawn in proportion to their weights, which must be positive."""
+    """Tables whose items are drawn in proportion to their weights, of which none has only 0s."""
     starts, items = indices(starts), indices(items)
     if not len(weights) or weights.min() == weights.max():
         return AliasTables(starts, items, np.empty(0, U64))

@@ -9,41 +9,51 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from otpop.arrays import U32, U64, Floats, Ints, Records, aligned, record_type
+from otpop.arrays import U32, U64, Floats, Ints, Records, record_type
 from otpop.engine.alias_tables import AliasTables, draw
-from otpop.engine.learners import PackedLearners, choose, member
-from otpop.grammar.contests import Contests
-from otpop.grammar.evaluation import Workspace, begin, draw_noise, pick, weigh, workspace_for
+from otpop.engine.buffers import Buffers
+from otpop.engine.learners import PackedLearners
+from otpop.engine.speaking import add_bias, voice_of
+from otpop.grammar.evaluation import begin, draw_noise, weigh
 from otpop.jit.compiler import Function, jitable
 from otpop.jit.machine import prefetch
 from otpop.jit.streams import Key, branch, skip, uniform
 from otpop.learning.adjustment import Memory
 from otpop.learning.words import WordWeights, add_word
 
-BATCH = 16  # listeners who learn side by side, so that the processor overlaps their work
-CORPUS, ELDER, PEER = range(3)
+CORPUS, ELDER, PEER, NOBODY = range(4)
 # The branches of an exchange's key.
 _SOURCE, _SPEAKER, _INPUT, _SPEECH, _CHANNEL, TRIAL, _BRANCHES = range(7)
-#: A token's row, its word if there is a lexicon, and the prestige of its speaker.
+#: A token's row, its word if there is a lexicon, and how much it counts for who said it.
 HEARD = record_type(token=U32, word=U32, prestige=float)
+#: `frozen_share` is that of the corpus and the elders together, `channel` its first table, and
+#: `as_elder` the role in which its members end their lives. A `bottleneck` of 0 is none.
+ROLE = record_type(
+    corpus_share=float,
+    frozen_share=float,
+    prestige=float,
+    bottleneck=U64,
+    channel=U32,
+    as_elder=U32,
+)
+#: A peer's token counts 1 + the listener's `momentum` × (its speaker's `birth` − `mean_birth`).
+AGENT = record_type(exposure=float, prestige=float, birth=float, mean_birth=float, momentum=float)
 
 
 class Sources(NamedTuple):
     """Where tokens come from. Graphs have a table of speakers for each listener."""
 
-    corpus_share: float
-    frozen_share: float  # of the corpus and the elders together
-    corpus: AliasTables  # a table for each group
-    channel: AliasTables  # a table for each token, of what it is heard as; one table if it is clear
-    inputs: AliasTables
+    roles: Records  # of the type `ROLE`
+    corpus: AliasTables  # a table for each role
+    inputs: AliasTables  # the same
+    channel: AliasTables  # for each channel and token, what it is heard as; one table if clear
     elders: AliasTables
     peers: AliasTables
     listeners: AliasTables  # a table for each graph, under sequential timing
-    prestige: Floats  # by group
-    bottleneck: Ints  # by group, or 0; empty if no group has one
+    agents: Records  # of the type `AGENT`; empty if all listen in every round and count alike
     size: int  # agents in a replicate
     shared_graph: bool
-    mixed: bool  # whether more than one source is heard
+    mixed: bool  # whether anyone hears more than one source
     # With a lexicon, `corpus` draws a word's form and `inputs` a word's entry.
     forms: Ints  # the word and the row of each
     entries: Ints  # the word and the tableau of each
@@ -54,31 +64,12 @@ class State(NamedTuple):
 
     rankings: Floats
     elders: Floats  # the final ranking of each node's last occupant; NaN where there was none
-    groups: Ints
+    roles: Ints  # its group at its age; the engine knows no other groups
     experience: Ints  # tokens heard since birth
     memory: Memory  # with no rows unless a schedule is adaptive
     words: WordWeights
     streams: Key
     pairing: Key  # each replicate's stream for sequential timing
-
-
-_EXCHANGE = record_type(key=U64, speaker=U32, contest=U32, listener=U32, source=U32)
-#: A workspace has a slot for each of a batch as a speaker, one as a hearer, and this spare one.
-SPARE = 2 * BATCH
-
-
-class Buffers(NamedTuple):
-    """Working space for one thread."""
-
-    space: Workspace
-    exchanges: Records  # the exchanges of a batch in which an agent speaks
-    work: Floats
-
-
-def buffers_for(contests: Contests) -> Buffers:
-    """Space for a batch of listeners."""
-    space = workspace_for(contests, SPARE + 1)
-    return Buffers(space, np.zeros(BATCH, _EXCHANGE), aligned(np.zeros(3 * space.values.shape[1])))
 
 
 @jitable
@@ -94,17 +85,21 @@ def attend(sources: Sources, state: State, listener: Any) -> tuple[int, Any, Any
     From the corpus there is no speaker, and a token in place of the input. Behind a bottleneck the
     same exchanges come round again.
     """
-    group, count = state.groups[listener], U64(state.experience[listener])
-    if len(sources.bottleneck) and sources.bottleneck[group]:
-        count %= sources.bottleneck[group]
+    group, count = state.roles[listener], U64(state.experience[listener])
+    role = sources.roles[group]
+    if role.bottleneck:
+        count %= role.bottleneck
     key = skip(state.streams[listener], U64(_BRANCHES) * count)
-    chance = uniform(branch(key, _SOURCE)) if sources.mixed else 0.5
-    if chance >= sources.corpus_share:
+    source_key = branch(key, _SOURCE)
+    if len(sources.agents) and uniform(branch(source_key, 0)) >= sources.agents[listener].exposure:
+        return NOBODY, -1, np.int64(0), key
+    chance = uniform(source_key) if sources.mixed else 0.5
+    if chance >= role.corpus_share:
         node = np.int64(np.uint32(listener) % np.uint32(sources.size))
         first = np.int64(listener) - node
         table = node if sources.shared_graph else first + node
-        contest = draw(sources.inputs, 0, branch(key, _INPUT))
-        if chance >= sources.frozen_share:
+        contest = draw(sources.inputs, group, branch(key, _INPUT))
+        if chance >= role.frozen_share:
             return PEER, first + draw(sources.peers, table, branch(key, _SPEAKER)), contest, key
         elder = first + draw(sources.elders, table, branch(key, _SPEAKER))
         if not math.isnan(state.elders[np.uint64(elder), 0]):
@@ -113,32 +108,42 @@ def attend(sources: Sources, state: State, listener: Any) -> tuple[int, Any, Any
 
 
 @jitable
-def transmit(sources: Sources, token: Any, key: Key) -> Any:
-    """What an agent's token is heard as."""
-    if len(sources.channel.starts) > 2:
-        return draw(sources.channel, token, branch(key, _CHANNEL))
-    return token
+def speech_key(key: Key) -> Key:
+    """The key of what is said in an exchange."""
+    return branch(key, _SPEECH)
 
 
 @jitable
-def speak(
-    decide: Function,
-    learners: PackedLearners,
-    group: Any,
-    ranking: Floats,
-    contest: Any,
-    key: Key,
-    buffers: Buffers,
-) -> Any:
-    """The token that a speaker produces for an input."""
-    key = branch(key, _SPEECH)
-    place = choose(decide, learners, buffers.space, U64(SPARE), (contest, group, key), ranking, key)
-    return member(learners, contest, place)
+def speaking_role(sources: Sources, state: State, source: Any, speaker: Any) -> Any:
+    """An elder speaks as the oldest of its node's group do."""
+    role = state.roles[speaker]
+    return sources.roles[role].as_elder if source == ELDER else role
+
+
+@jitable
+def transmit(
+    sources: Sources, state: State, pair: tuple[Any, Any, Any], token: Any, key: Key
+) -> tuple[Any, float]:
+    """What an agent's token is heard as, and how much it counts.
+
+    The `pair` is the source, the speaker and the listener.
+    """
+    source, speaker, listener = pair
+    prestige = sources.roles[speaking_role(sources, state, source, speaker)].prestige
+    if len(sources.agents):
+        said, heard = sources.agents[speaker], sources.agents[listener]
+        prestige *= said.prestige
+        if source == PEER:
+            prestige *= 1 + heard.momentum * (said.birth - heard.mean_birth)
+    if len(sources.channel.starts) > 2:
+        table = np.int64(sources.roles[state.roles[listener]].channel) + token
+        return draw(sources.channel, table, branch(key, _CHANNEL)), prestige
+    return token, prestige
 
 
 @jitable
 def listen(
-    decide: Function,
+    parts: tuple[Function, Function],
     learners: PackedLearners,
     sources: Sources,
     state: State,
@@ -146,38 +151,44 @@ def listen(
     heard: Records,
     buffers: Buffers,
 ) -> None:
-    """Fill in what up to `BATCH` listeners hear, from `first` on. It is `speak`, stage by stage."""
+    """Fill in what up to `BATCH` listeners hear, from `first` on. It is `speak`, stage by stage.
+
+    One who hears nobody gets a token that counts for nothing.
+    """
     contests, evaluators, indexing = learners.contests, learners.evaluators, learners.indexing
-    space, has_words = buffers.space, len(indexing.places) > 0
+    (decide, say), space, has_words = parts, buffers.space, len(indexing.places) > 0
     count, used = U64(0), 0  # the exchanges in which an agent speaks, and their noise
     for place in range(U64(len(heard))):
         source, speaker, drawn, key = attend(sources, state, U64(first) + place)
+        is_spoken = speaker >= 0
         if has_words:
-            meanings = sources.forms if source == CORPUS else sources.entries
+            meanings = sources.entries if is_spoken else sources.forms
             word, drawn = meanings[drawn, 0], meanings[drawn, 1]
             heard[place].word = word
             prefetch(state.words.own[U64(first) + place, word], 0)
-            if source != CORPUS:
+            if is_spoken:
                 weights = state.words.elders if source == ELDER else state.words.own
                 prefetch(weights[U64(speaker), word], 0)
-        heard[place].token, heard[place].prestige = drawn, 1.0
-        if source != CORPUS:
+        heard[place].token, heard[place].prestige = drawn, 1.0 if source == CORPUS else 0.0
+        if is_spoken:
             exchange, count = buffers.exchanges[count], count + U64(1)
-            exchange.key, exchange.speaker, exchange.contest, exchange.listener, exchange.source = (
-                key,
-                speaker,
-                drawn,
-                place,
-                source,
-            )
+            exchange.key, exchange.speaker, exchange.source = key, speaker, source
+            exchange.contest, exchange.listener = drawn, place
             ranking = (state.elders if source == ELDER else state.rankings)[exchange.speaker]
             prefetch(ranking, 0)
             prefetch(ranking, len(ranking) - 1)
     for slot in range(count):
         exchange = buffers.exchanges[slot]
         ranking = (state.elders if exchange.source == ELDER else state.rankings)[exchange.speaker]
-        task = exchange.contest, state.groups[exchange.speaker], branch(exchange.key, _SPEECH)
+        role = speaking_role(sources, state, exchange.source, exchange.speaker)
+        task = exchange.contest, role, speech_key(exchange.key)
         used = begin(contests, evaluators, space, slot, task, ranking, used)
+    if learners.forces.biases.shape[1]:
+        for slot in range(count):
+            trial = space.trials[slot]
+            add_bias(
+                contests, trial.contest, learners.forces.biases[trial.group], space.values[slot]
+            )
     if has_words:
         for slot in range(count):
             said = buffers.exchanges[slot]
@@ -189,6 +200,9 @@ def listen(
         weigh(decide, contests, evaluators, space, slot)
     for slot in range(count):
         exchange = buffers.exchanges[slot]
-        token = np.int64(contests.spans[exchange.contest].row) + pick(contests, space, slot)
-        heard[exchange.listener].token = transmit(sources, token, exchange.key)
-        heard[exchange.listener].prestige = sources.prestige[space.trials[slot].group]
+        ranking = (state.elders if exchange.source == ELDER else state.rankings)[exchange.speaker]
+        voice = voice_of(learners, space.trials[slot].group, ranking)
+        token = say(decide, learners, voice, slot, buffers)
+        pair = exchange.source, exchange.speaker, U64(first) + exchange.listener
+        own = heard[exchange.listener]
+        own.token, own.prestige = transmit(sources, state, pair, token, exchange.key)

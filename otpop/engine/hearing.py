@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from otpop.arrays import U64, Floats, Records
-from otpop.engine.exchange import BATCH, SPARE, TRIAL, Buffers, State, next_key
+from otpop.engine.buffers import BATCH, SPARE, Buffers
+from otpop.engine.exchange import TRIAL, State, next_key
 from otpop.engine.learners import PackedLearners, Parsing, choose, member
 from otpop.grammar.evaluation import Workspace, begin, draw_noise, judge, pick, weigh
 from otpop.jit.compiler import Function, jitable
@@ -122,13 +123,13 @@ def hear(
     indexing, has_words = learners.indexing, len(learners.indexing.places) > 0
     if learning.decays:
         for listener in range(first, first + size):
-            group, age = state.groups[listener], state.experience[listener]
+            group, age = state.roles[listener], state.experience[listener]
             forget(learning, group, age, state.rankings[listener], state.memory, listener)
     for slot in range(size):
         listener, token = first + slot, heard[slot].token
         contest, key = learners.tableau_of[token], branch(next_key(state, listener), TRIAL)
         space.trials[slot].heard = token - contests.spans[contest].row
-        task = contest, state.groups[listener], key
+        task = contest, state.roles[listener], key
         used = begin(contests, evaluators, space, slot, task, state.rankings[listener], used)
     if has_words:
         _recall_words(learners, state, first, heard, space)
@@ -147,7 +148,13 @@ def hear(
         settings, age = learning.settings[failed.group], state.experience[listener]
         if np.int64(failed.group) != known[0] or age != known[1]:  # a batch is mostly of one age
             known, plasticity = (np.int64(failed.group), age), plasticity_at(settings, age)
-        step = spread = plasticity * heard[slot % U64(BATCH)].prestige
+        told = heard[slot % U64(BATCH)]
+        step = plasticity * told.prestige
+        if learners.forces.variant_prestige.shape[1]:
+            step *= learners.forces.variant_prestige[failed.group, told.token]
+        if step < 0:  # momentum makes it move away from the oldest speakers
+            step, failed.own, failed.heard = -step, failed.heard, failed.own
+        spread = step
         if settings.spreading:
             hash_into(space.noise, 0, branch(failed.key, _SPREAD), contests.active, 0)
             make_normal(space.noise, 0)

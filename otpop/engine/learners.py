@@ -39,6 +39,14 @@ class Hearer:
         return not (self.parsing or self.infers_input or self.bidirectional)
 
 
+class Forces(NamedTuple):
+    """With a row for each group. The first two have no columns if no group has that force."""
+
+    biases: Floats  # by constraint
+    variant_prestige: Floats  # by token
+    recoverability: Floats
+
+
 _HEARER = np.dtype([("parsing", int), ("infers_input", bool), ("bidirectional", bool)], align=True)
 _CONTESTS_OF_ROW = np.dtype(
     [(name, np.uint32) for name in ("parses", "meanings", "place")], align=True
@@ -59,6 +67,7 @@ class PackedLearners(NamedTuple):
     learning: PackedLearning
     hearers: Records
     indexing: Indexing
+    forces: Forces
 
 
 def pack_learners(
@@ -67,11 +76,12 @@ def pack_learners(
     learning: PackedLearning,
     hearers: Sequence[Hearer],
     indexing: Indexing,
+    forces: Forces,
 ) -> PackedLearners:
     """Pack the tableaux, with the hearer's contests if any group needs them."""
     contests = [(np.r_[rows], np.r_[rows]) for rows in tableaux.rows()]
     contests_of = np.zeros(len(tableaux.candidates), _CONTESTS_OF_ROW)
-    if not all(hearer.is_told_all for hearer in hearers):
+    if forces.recoverability.any() or not all(hearer.is_told_all for hearer in hearers):
         _, sounds = np.unique(np.array(tableaux.outputs, object), return_inverse=True)
         for field, labels in (("parses", tableaux.form_of), ("meanings", sounds)):
             contests_of[field] = len(contests) + labels
@@ -82,8 +92,9 @@ def pack_learners(
                 whole = contests[tableaux.tableau_of[rows[0]]][0] if field == "parses" else rows
                 contests.append((rows, whole))
     packed, settings = pack_contests(tableaux, contests), records(list(map(vars, hearers)), _HEARER)
+    inputs = indices(tableaux.tableau_of)
     return PackedLearners(
-        packed, contests_of, indices(tableaux.tableau_of), evaluators, learning, settings, indexing
+        packed, contests_of, inputs, evaluators, learning, settings, indexing, forces
     )
 
 

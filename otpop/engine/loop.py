@@ -6,24 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from otpop.arrays import Floats, Records
-from otpop.engine import exchange, hearing
+from otpop.arrays import Floats, Ints, Records
+from otpop.engine import exchange, hearing, speaking
 from otpop.engine.alias_tables import draw
-from otpop.engine.exchange import (
-    BATCH,
-    HEARD,
-    Buffers,
-    Sources,
-    State,
-    buffers_for,
-)
-from otpop.engine.learners import Hearer, PackedLearners, pack_learners
+from otpop.engine.buffers import BATCH, Buffers, buffers_for
+from otpop.engine.exchange import HEARD, Sources, State
+from otpop.engine.learners import Forces, Hearer, PackedLearners, pack_learners
+from otpop.engine.speaking import Voice, voice_of
 from otpop.grammar.contests import pack_evaluators
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.tableaux import Tableaux
 from otpop.jit.compiler import Function, compiled, jitable, switch, window
 from otpop.jit.jobs import Board, claim, finish, work_through
 from otpop.jit.streams import Key, branch
+from otpop.jit.threads import share_out
 from otpop.learning.adjustment import Learning, pack_learning
 from otpop.learning.words import Indexing
 
@@ -47,17 +43,26 @@ class Plan(NamedTuple):
     lockstep: bool
 
 
+class Voices(NamedTuple):
+    """The fields of a `Voice`, with a row for each of some agents."""
+
+    groups: Ints
+    rankings: Floats
+    biases: Floats
+    recoverability: Floats
+
+
 @jitable
 def next_listener(sources: Sources, state: State, replicate: Any, count: Any) -> Any:
     """Who listens in a replicate's exchange number `count`, under sequential timing."""
-    graph = 0 if sources.shared_graph else replicate
+    graph = replicate % (len(sources.listeners.starts) - 1)
     key = branch(state.pairing[replicate], count)
     return replicate * sources.size + draw(sources.listeners, graph, key)
 
 
 @functools.cache
 def _build(
-    decisions: tuple[Function, ...], updates: tuple[Function, ...], trial: Function
+    decisions: tuple[Function, ...], updates: tuple[Function, ...], say: Function, trial: Function
 ) -> dict[str, Function]:
     """The entry points for these kernels and rules. Each compiles when it is first called."""
     decide, update = switch(decisions), switch(updates)
@@ -93,7 +98,8 @@ def _build(
                     if listens:
                         for agent in range(first, last, BATCH):
                             heard = window(tokens, agent, min(BATCH, last - agent))
-                            exchange.listen(decide, learners, sources, state, agent, heard, buffers)
+                            ways = decide, say
+                            exchange.listen(ways, learners, sources, state, agent, heard, buffers)
                     if learns:
                         for agent in range(first, last, BATCH):
                             heard = window(tokens, agent, min(BATCH, last - agent))
@@ -109,14 +115,36 @@ def _build(
         key: Key,
         buffers: Buffers,
     ) -> Any:
-        return exchange.speak(decide, learners, group, ranking, contest, key, buffers)
+        voice, key = voice_of(learners, group, ranking), exchange.speech_key(key)
+        return speaking.speak((decide, say), learners, voice, contest, key, buffers)
+
+    def sample(
+        learners: PackedLearners,
+        voices: Voices,
+        keys: Key,
+        draws: int,
+        shares: Floats,
+        buffers: Buffers,
+    ) -> None:
+        for agent in range(len(keys)):
+            voice = Voice(
+                voices.groups[agent],
+                voices.rankings[agent],
+                voices.biases[agent],
+                voices.recoverability[agent],
+            )
+            for contest in range(learners.tableau_of[-1] + 1):
+                for number in range(draws):
+                    key = branch(branch(keys[agent], contest), number)
+                    token = speaking.speak((decide, say), learners, voice, contest, key, buffers)
+                    shares[agent, token] += 1 / draws
 
     def hear(
         learners: PackedLearners, state: State, agent: int, tokens: Records, buffers: Buffers
     ) -> None:
         hearing.hear((decide, update, trial), learners, state, agent, tokens, buffers)
 
-    return {function.__name__: compiled(function) for function in (advance, speak, hear)}
+    return {function.__name__: compiled(function) for function in (advance, speak, sample, hear)}
 
 
 class Engine:
@@ -129,14 +157,17 @@ class Engine:
         learnings: Sequence[Learning],
         hearers: Sequence[Hearer],
         indexing: Indexing,
+        forces: Forces,
     ) -> None:
         decisions, packed_evaluators = pack_evaluators(evaluators)
         updates, packed_learning = pack_learning(learnings)
         plain = all(hearer.is_told_all for hearer in hearers)
         trial = hearing.plain_trial if plain else hearing.interpretive_trial
-        self._entry = _build(decisions, updates, trial)
+        checks = forces.recoverability.any()
+        say = speaking.say_what_is_recoverable if checks else speaking.say_the_winner
+        self._entry = _build(decisions, updates, say, trial)
         self.learners = pack_learners(
-            tableaux, packed_evaluators, packed_learning, hearers, indexing
+            tableaux, packed_evaluators, packed_learning, hearers, indexing, forces
         )
         self._buffers = [buffers_for(self.learners.contests)]  # one for each thread
 
@@ -145,6 +176,18 @@ class Engine:
         return int(
             self._entry["speak"](self.learners, group, ranking, contest, key, self._buffers[0])
         )
+
+    def sample(self, voices: Voices, keys: Key, draws: int, threads: int) -> Floats:
+        """Each candidate's share of what each agent says, when given each input `draws` times."""
+        shares = np.zeros((len(keys), len(self.learners.tableau_of)))
+
+        def fill(start: int, stop: int) -> None:
+            part, buffers = slice(start, stop), buffers_for(self.learners.contests)
+            own = Voices(*(array[part] for array in voices))  # type: ignore[arg-type]
+            self._entry["sample"](self.learners, own, keys[part], draws, shares[part], buffers)
+
+        share_out(fill, len(keys), threads if len(keys) * draws > _WORTH_A_THREAD else 1)
+        return shares
 
     def hear(self, state: State, agent: int, token: int, prestige: float) -> None:
         """Let one agent learn from one token."""
@@ -158,7 +201,8 @@ class Engine:
         agents = len(state.rankings)
         threads = max(1, min(threads, agents * len(rounds) // _WORTH_A_THREAD))
         # Agents who can affect one another stay together: a replicate, or else a single agent.
-        unit = sources.size if sequential or sources.frozen_share < 1 else 1
+        has_peers = (sources.roles["frozen_share"] < 1).any()
+        unit = sources.size if sequential or has_peers else 1
         batch = unit if sequential else unit * max(1, BATCH // unit)
         meeting = min(threads, agents // _WORTH_MEETING)
         lockstep = not sequential and agents // unit < 4 * meeting and agents // unit % meeting > 0
@@ -189,9 +233,11 @@ def attend(sources: Sources, state: State, listener: int) -> tuple[int, int, int
 
 
 @compiled
-def transmit(sources: Sources, token: int, key: Key) -> Any:
+def transmit(
+    sources: Sources, state: State, pair: tuple[int, int, int], token: int, key: Key
+) -> tuple[Any, float]:
     """`exchange.transmit`, for Python."""
-    return exchange.transmit(sources, token, key)
+    return exchange.transmit(sources, state, pair, token, key)
 
 
 @compiled

@@ -19,7 +19,7 @@ _U = np.uint64
 class Purpose(enum.IntEnum):
     """The independent branches of a replicate's stream."""
 
-    GRAPH, GROUPS, START, TOKENS, PAIRING, MEASURES, COHORTS = range(7)
+    GRAPH, GROUPS, START, TOKENS, PAIRING, MEASURES, COHORTS, LIFESPANS, MIGRATION = range(9)
 
 
 @jitable

@@ -44,11 +44,13 @@ class Curves(Measure):
 
     def begin(self, start: Snapshot, sample: Sample) -> None:
         self._waiting = [sample.speakers(start, self._panel)]
+        self._sizes = [sample.sizes[self._panel[0]]]
         self._batches: list[Record] = []
 
     def observe(self, snapshot: Snapshot, sample: Sample) -> None:
         """Look at the panel after a step."""
         self._waiting.append(sample.speakers(snapshot, self._panel))
+        self._sizes.append(sample.sizes[self._panel[0]])
         cells = len(self.spec.tableaux.candidates) + self._waiting[-1].words[0, 0].size
         if len(self._waiting) * self.spec.panel_size * cells > _BATCH:
             self._measure_waiting(snapshot, sample)
@@ -67,7 +69,7 @@ class Curves(Measure):
         if not (steps := len(self._waiting)):
             return
         panel = Speakers(*map(np.concatenate, zip(*self._waiting, strict=True)))
-        found = self._survey(panel, self.spec.size, sample.threads)
+        found = self._survey(panel, np.concatenate(self._sizes), sample.threads)
         replicates = self._panel[0]
         teachers = np.tile(self._language.teachers[replicates], (steps, 1))
         shares = np.tile(self._language.shares[replicates], (steps, 1))
@@ -78,9 +80,11 @@ class Curves(Measure):
             measured["language"] = language
         curves = {k: v.reshape(steps, -1, *v.shape[1:]).mean(axis=1) for k, v in measured.items()}
         rankings = panel.rankings.reshape(steps, -1, panel.rankings.shape[-1])
-        curves |= {"ranking_mean": rankings.mean(axis=1), "ranking_sd": rankings.std(axis=1)}
+        present = panel.present.reshape(steps, -1, 1)
+        curves["ranking_mean"] = rankings.mean(axis=1, where=present)
+        curves["ranking_sd"] = rankings.std(axis=1, where=present)
         self._batches.append(curves)
-        self._waiting = []
+        self._waiting, self._sizes = [], []
 
 
 def tracked_candidates(spec: Scenario) -> Ints:

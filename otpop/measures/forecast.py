@@ -52,7 +52,7 @@ class Forecast(Measure):
     def _predict_learners(self) -> None:
         spec, tableaux, learner = self.spec, self.spec.tableaux, self.spec.resolved_learners[0]
         schedule = learner.learning.schedule
-        theory = Theory(tableaux.with_frequencies(spec.corpus_tokens()))
+        theory = Theory(tableaux.with_frequencies(spec.roles[-1].corpus_tokens))
         times = schedule.elapsed(np.arange(spec.steps + 1) * spec.utterances)
         path = theory.mean_path(learner.start.base, times)
         near_floor = path < learner.learning.floor + _CLEAR * np.sqrt(schedule.start)

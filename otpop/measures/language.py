@@ -5,13 +5,15 @@ from typing import ClassVar
 import numpy as np
 import xarray as xr
 
-from otpop.arrays import Floats
+from otpop.arrays import Bools, Floats
 from otpop.measures.convergence import divergence, identifiable, ranking_shift, shortfall
 from otpop.measures.measure import EACH, Measure, Record, Variable
 from otpop.measures.sample import Sample
 from otpop.measures.speech import Speech
 from otpop.measures.survey import Measurements, Speakers, Survey
 from otpop.population.snapshot import Snapshot
+from otpop.population.sources import engine_for
+from otpop.scenario.roles import Role
 from otpop.scenario.scenario import Scenario
 
 DISTANCES = {
@@ -26,7 +28,9 @@ def survey_for(spec: Scenario, draws: int | None = None) -> Survey:
     """The survey of a run's samples. Unless `draws` are given, they come to 1,000 a sample."""
     draws = draws or max(4, 1000 // min(spec.recording.sample, spec.size))
     speech = Speech(spec, draws) if spec.words else None
-    return Survey(spec.tableaux, spec.evaluators, spec.input_shares(), draws, speech)
+    checking = next((epoch for _, epoch in spec.epochs[::-1] if epoch.has_recoverability), None)
+    engine = engine_for(checking) if checking else None
+    return Survey(spec.tableaux, spec.evaluators, spec.input_shares(), draws, speech, engine)
 
 
 class Language(Measure):
@@ -38,6 +42,9 @@ class Language(Measure):
     variables: ClassVar = {
         "probability": Variable(
             (*EACH, "candidate"), "mean probability of the output, given its input"
+        ),
+        "grammar_probability": Variable(
+            (*EACH, "candidate"), "the same by the rankings alone, where speech departs from them"
         ),
         "parse_probability": Variable((*EACH, "candidate"), "the same for each parse of an output"),
         **{name: Variable(EACH, meaning) for name, meaning in DISTANCES.items()},
@@ -67,7 +74,7 @@ class Language(Measure):
         if self._newborn is None:
             speakers = sample.speakers(start)
             self._previous = self._identified(speakers)
-            rankings = start.timeline.starts(sample.rows.ravel(), 0, founding=False)
+            rankings = start.timeline.starts(sample.rows.ravel(), founding=False)
             newborns = speakers._replace(rankings=rankings.reshape(speakers.rankings.shape))
             self._newborn = self.survey(newborns, sample.sizes, sample.threads).probability
         heard = self._heard(start, sample)
@@ -80,7 +87,7 @@ class Language(Measure):
         found = self.survey(speakers, sample.sizes, sample.threads)
         self.latest = found.probability
         previous, self._previous = self._previous, self._identified(speakers)
-        if sample.members.all() and not (spec.lifespan or spec.events):
+        if sample.members.all() and self._is_heard_alike and end.mixing is self._mixing:
             self._elders = sample, found.taught
         assert self._newborn is not None
         record = self.distances(end, found, self.teachers, self.shares) | {
@@ -90,6 +97,10 @@ class Language(Measure):
                 tableaux, self.shares, self._newborn, self.teachers, found.probability
             ),
         }
+        if spec.has_bias or spec.has_recoverability:
+            plain = Speakers.of(*speakers[:3])._replace(present=speakers.present)
+            grammars = self.survey(plain, sample.sizes, sample.threads).probability
+            record["grammar_probability"] = tableaux.form_totals(grammars)
         if tableaux.has_hidden_structure:
             record["parse_probability"] = found.probability
         return record
@@ -99,7 +110,7 @@ class Language(Measure):
     ) -> Record:
         """The `DISTANCES` of some samples, whose teachers use the inputs by `shares`."""
         spec, language = self.spec, found.probability
-        if snapshot.mixing.spec.hearing.peers == 1:  # they have no teachers but one another
+        if snapshot.mixing.spec.hears_only("peers"):  # they have no teachers but one another
             teachers = language
         return {
             "divergence": divergence(spec.tableaux, self._corpus_shares, spec.observed, language),
@@ -110,11 +121,17 @@ class Language(Measure):
 
     def _heard(self, start: Snapshot, sample: Sample) -> Floats:
         """By replicate, each candidate's share in what the members learn from corpus and elders."""
-        mixing, spec = start.mixing, start.mixing.spec
-        has_elder = np.zeros(sample.members.shape, bool)
-        if spec.hearing.elders:
+        self._mixing, parts = start.mixing, start.mixing.alike_listeners()
+        self._is_heard_alike = len(parts) == 1 and not (self.spec.lifespan or self.spec.events)
+        heard = sum(self._heard_by(start, sample, *part) for part in parts)
+        return np.asarray(heard / np.maximum(np.sum(heard, axis=1, keepdims=True), 1e-300))
+
+    def _heard_by(self, start: Snapshot, sample: Sample, role: Role, listeners: Bools) -> Floats:
+        """The tokens of each candidate, as they count, for members who listen as this role does."""
+        has_elder = np.zeros(listeners.shape, bool)
+        if start.mixing.society.hears_elders:
             has_elder = ~np.isnan(start.state.elders[:, 0]).reshape(has_elder.shape)
-        heard, self._attention = mixing.teaching(sample.members, has_elder)
+        heard, self._attention = start.mixing.teaching(sample.members & listeners, has_elder)
         if (teaches := has_elder & (self._attention > 0)).any():
             weights = (self._attention * teaches).sum(axis=1, keepdims=True)
             if self._elders and self._elders[0] is sample:
@@ -123,9 +140,9 @@ class Language(Measure):
                 elders = sample.of(teaches)
                 speakers = elders.elders(start, self._attention)
                 language = self.survey(speakers, elders.sizes, sample.threads).taught
-            spoken = language * spec.input_shares()[spec.tableaux.tableau_of]
-            heard = heard + weights * spoken @ spec.transmission[1]
-        return np.asarray(heard / np.maximum(heard.sum(axis=1, keepdims=True), 1e-300))
+            spoken = language * role.input_shares[self.spec.tableaux.tableau_of]
+            heard = heard + weights * spoken @ role.transmission[1]
+        return np.asarray(heard * role.learner.variant_prestige)
 
     def _identified(self, speakers: Speakers) -> Floats:
         """Their rankings without the directions that change no probability."""

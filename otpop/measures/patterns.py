@@ -33,13 +33,18 @@ def frequencies(labels: Ints, counted: Bools, patterns: int) -> Floats:
 
 
 def fates(labels: Ints, counted: Bools, patterns: int) -> dict[str, Any]:
-    """What becomes of patterns. The axes are replicate, generation (from 0) and node."""
+    """What becomes of patterns. The axes are replicate, generation (from 0) and node.
+
+    A negative label is that of a vacant node, which is not `counted` and hands nothing on.
+    """
+    lived, labels = labels >= 0, labels.clip(0)
     start, generations = labels[:, 0], range(labels.shape[1])
+    founded, succeeds = counted & lived[:, :1], counted[:, 1:] & lived[:, :-1]
     before, after = labels[:, :-1], labels[:, 1:]
 
     def kept(g: int) -> Floats:
-        hits = _tally(start, counted[:, g] & (labels[:, g] == start), patterns)
-        return share_interval(hits, _tally(start, counted[:, g], patterns))
+        hits = _tally(start, founded[:, g] & (labels[:, g] == start), patterns)
+        return share_interval(hits, _tally(start, founded[:, g], patterns))
 
     def moves(old: Ints, new: Ints, among: Bools) -> Floats:
         return np.array([frequencies(new, among & (old == p), patterns) for p in range(patterns)])
@@ -52,12 +57,12 @@ def fates(labels: Ints, counted: Bools, patterns: int) -> dict[str, Any]:
         "stability": (("generation", "pattern", "estimate"), list(map(kept, generations))),
         "outcome": (
             ("pattern", "becomes", "estimate"),
-            moves(start, labels[:, -1], counted[:, -1]),
+            moves(start, labels[:, -1], founded[:, -1]),
         ),
-        "transition": (("pattern", "becomes", "estimate"), moves(before, after, counted[:, 1:])),
+        "transition": (("pattern", "becomes", "estimate"), moves(before, after, succeeds)),
         "stationary": (
             ("pattern", "estimate"),
-            _stationary(before, after, counted[:, 1:], patterns),
+            _stationary(before, after, succeeds, patterns),
         ),
     }
 

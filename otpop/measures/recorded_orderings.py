@@ -52,11 +52,13 @@ class Orderings(Measure):
         return measure_orderings(agents.rankings, noise, agents.keys)
 
 
-def independent_orderings(spec: Scenario, replicates: int) -> int:
+def independent_orderings(spec: Scenario, result: xr.Dataset) -> int:
     """How many of a generation's orderings are new evidence. Without noise, a speaker has one."""
     if all(evaluator.noise.any() for evaluator in spec.evaluators):
         return DRAWS
-    return min(_speakers_ordered(spec), replicates * min(spec.recording.sample, spec.size))
+    living = int(result.inhabitants.min()) if "inhabitants" in result else spec.size
+    sampled = result.sizes["replicate"] * min(spec.recording.sample, living)
+    return min(_speakers_ordered(spec), sampled)
 
 
 def _speakers_ordered(spec: Scenario) -> int:

@@ -38,6 +38,10 @@ class Sample:
         other._choose(members)
         return other
 
+    def living(self, snapshot: Snapshot) -> Self:
+        """The sample of those members whose nodes are occupied."""
+        return self.of(self.members & snapshot.occupied) if self.spec.has_vacancies else self
+
     def speakers(
         self, snapshot: Snapshot, which: Any = np.s_[:], attention: Floats | None = None
     ) -> Speakers:
@@ -59,6 +63,8 @@ class Sample:
             absent = ~np.take_along_axis(members, nodes, axis=1)
             nodes = np.take_along_axis(nodes, absent.argsort(axis=1, kind="stable"), axis=1)
         width = min(self.spec.recording.sample, max(1, self.sizes.max()))
+        if self.spec.has_vacancies:  # the panel keeps its shape
+            width = max(width, min(self.spec.recording.sample, self.spec.panel_size))
         self.rows: Ints = nodes[:, :width] + self.spec.size * np.arange(len(nodes))[:, None]
 
     def _copy(
@@ -68,10 +74,14 @@ class Sample:
         if self._slots:
             chosen = self._slots.words(derive(self._keys.take(rows), 0))
             words = word_weights(snapshot, rows[..., None], chosen, of_elders)
-        return Speakers(
-            rankings=(snapshot.state.elders if of_elders else snapshot.state.rankings)[rows],
-            groups=snapshot.state.groups[rows],
-            keys=derive(self._keys.take(rows), snapshot.generation, snapshot.step),
+        state, groups = snapshot.state, snapshot.groups.take(rows)
+        speakers = Speakers.of(
+            (state.elders if of_elders else state.rankings)[rows],
+            groups,
+            derive(self._keys.take(rows), snapshot.generation, snapshot.step),
+        )
+        roles = self.spec.last_role(groups) if of_elders else state.roles[rows]
+        return speakers.in_roles(self.spec, snapshot.mixing.spec, roles)._replace(
             present=self.members.take(rows),
             attention=np.zeros(rows.shape) if attention is None else attention.take(rows),
             words=words,

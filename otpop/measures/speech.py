@@ -64,9 +64,12 @@ class Speech:
     """Probabilities under rankings with words' weights added, under each group's kernel."""
 
     def __init__(self, spec: Scenario, draws: int) -> None:
+        assert spec.words is not None
         self.spec, self._draws, self._slots = spec, draws, Slots(spec)
         self._constraints = np.flatnonzero(spec.indexing.places >= 0)
         self._languages = functools.cache(self._languages_of)
+        #: Whether no words share a slot, so that none is sampled.
+        self.has_every_word = len(self._slots.weights) == np.count_nonzero(spec.words.frequencies)
 
     def of_words(
         self, tableau: int, rankings: Floats, weights: Floats, groups: Ints, keys: Key, threads: int

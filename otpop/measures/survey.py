@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from otpop.arrays import Bools, Floats, Ints
+from otpop.engine.loop import Engine, Voices
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.languages import Languages
 from otpop.grammar.tableaux import Tableaux
 from otpop.jit.streams import Key
 from otpop.measures.speech import Speech
+from otpop.scenario.derived import ScenarioSettings
 
 _EFFORT = 200  # terms of the exact integrals for a tableau, beyond which sampling is cheaper
 _CELLS = 2_000_000  # probabilities held at once
@@ -26,12 +28,29 @@ class Speakers(NamedTuple):
     present: Bools  # false of those who only fill a sample up
     attention: Floats  # how much the next generation hears each speaker
     words: Floats  # with a lexicon, its weights for each of the `Slots`; otherwise no slots
+    biases: Floats  # by constraint, or for none if nobody has any
+    recoverability: Floats
 
     @classmethod
     def of(cls, rankings: Floats, groups: Ints, keys: Key) -> "Speakers":
-        """Speakers who all count alike, and use no word's weights."""
-        ones = np.ones(groups.shape)
-        return cls(rankings, groups, keys, ones > 0, ones, np.zeros((*groups.shape, 0, 0)))
+        """Speakers who all count alike, and speak by their rankings alone."""
+        ones, none = np.ones(groups.shape), np.zeros((*groups.shape, 0, 0))
+        return cls(rankings, groups, keys, ones > 0, ones, none, none.sum(axis=-1), 0 * ones)
+
+    def in_roles(self, spec: ScenarioSettings, epoch: ScenarioSettings, roles: Ints) -> "Speakers":
+        """The same, as they speak to others in these roles of one of a scenario's epochs."""
+        learners, voiced = [role.learner for role in epoch.roles], self
+        if spec.has_bias:
+            voiced = voiced._replace(biases=np.array([each.bias for each in learners])[roles])
+        if spec.has_recoverability:
+            shares = np.array([each.recoverability for each in learners])
+            voiced = voiced._replace(recoverability=shares[roles])
+        return voiced
+
+    @property
+    def spoken_rankings(self) -> Floats:
+        """With any bias added."""
+        return self.rankings + self.biases if self.biases.size else self.rankings
 
     def part(self, samples: slice, speakers: slice) -> "Speakers":
         """Some speakers of some samples."""
@@ -55,7 +74,8 @@ class Survey:
     """Surveys samples of speakers.
 
     Where probabilities are not exact, each speaker is given each input `draws` times. With the
-    `speech` of a lexicon, an input's probabilities are those of all its words' tokens.
+    `speech` of a lexicon, an input's probabilities are those of all its words' tokens. Speakers
+    who check their recoverability are sampled, by the `engine` that they speak with.
     """
 
     def __init__(
@@ -65,10 +85,11 @@ class Survey:
         input_shares: Floats,
         draws: int,
         speech: Speech | None = None,
+        engine: Engine | None = None,
     ) -> None:
         distinct, self._twin = tableaux.distinct
-        self._speech = speech
-        if speech:  # inputs with the same violations have other words
+        self._speech, self._engine, self._draws = speech, engine, draws
+        if speech or engine:  # inputs with the same violations have other words or homonyms
             distinct, self._twin = tableaux, np.arange(len(tableaux.candidates))
         self._weights = np.bincount(self._twin, input_shares[tableaux.tableau_of])
         self._languages = [
@@ -78,7 +99,8 @@ class Survey:
     @property
     def exact(self) -> bool:
         """Whether each speaker's probabilities are computed and not sampled."""
-        return all(languages.exact for languages in self._languages)
+        sampled = self._engine or (self._speech and not self._speech.has_every_word)
+        return not sampled and all(languages.exact for languages in self._languages)
 
     def languages(self, speakers: Speakers, threads: int = 1) -> Floats:
         """Each speaker's probability of each candidate."""
@@ -110,16 +132,23 @@ class Survey:
     def _estimate(self, speakers: Speakers, threads: int) -> Floats:
         """Probabilities and their sampling variances, on the distinct tableaux."""
         estimates = np.zeros((2, *speakers.groups.shape, len(self._weights)))
+        spoken, checks = speakers.spoken_rankings, speakers.present & (speakers.recoverability > 0)
         for group, languages in enumerate(self._languages):
-            members = (speakers.groups == group) & speakers.present
-            found = languages(speakers.rankings[members], speakers.keys[members], threads)
+            members = (speakers.groups == group) & speakers.present & ~checks
+            found = languages(spoken[members], speakers.keys[members], threads)
             estimates[0][members], estimates[1][members] = found
+        if self._engine and checks.any():
+            own = Speakers(*(array[checks] for array in speakers))  # type: ignore[arg-type]
+            voices = Voices(own.groups, own.rankings, own.biases, own.recoverability)
+            shares = self._engine.sample(voices, own.keys, self._draws, threads)
+            estimates[0][checks] = shares
+            estimates[1][checks] = shares * (1 - shares) / (self._draws - 1)
         if self._speech and speakers.words.size:
             here = speakers.present
-            rankings, words = speakers.rankings[here], speakers.words[here]
+            rankings, words = spoken[here], speakers.words[here]
             groups, keys = speakers.groups[here], speakers.keys[here]
-            rows, spoken = self._speech.of_inputs(rankings, words, groups, keys, threads)
-            for estimate, values in zip(estimates, (spoken, 0), strict=True):
+            rows, said = self._speech.of_inputs(rankings, words, groups, keys, threads)
+            for estimate, values in zip(estimates, (said, 0), strict=True):
                 present = estimate[here]
                 present[:, rows] = values
                 estimate[here] = present

@@ -8,7 +8,7 @@ import xarray as xr
 from otpop.measures.measure import EACH, Measure, Record, Variable
 from otpop.measures.sample import Sample
 from otpop.measures.speech import Speech, word_weights
-from otpop.measures.survey import Speakers, Survey
+from otpop.measures.survey import Survey
 from otpop.population.snapshot import Snapshot
 from otpop.scenario.scenario import Scenario
 
@@ -59,16 +59,20 @@ class Words(Measure):
         tableaux, firsts = np.unique(lexicon.tableau_of[self._entries], return_index=True)
         by_tableau = np.split(lexicon.word_of[self._entries], firsts[1:])
         probabilities, weights = [], []
-        for rows, keys in zip(sample.rows[:, :width], speakers.keys[:, :width], strict=True):
-            rankings, groups = end.state.rankings[rows], end.state.groups[rows]
+        spoken = speakers.spoken_rankings
+        for replicate, size in enumerate(sample.sizes.tolist()):
+            some = replicate, slice(min(width, size))
+            rows, keys, groups = sample.rows[some], speakers.keys[some], speakers.groups[some]
             parts = []
             for tableau, words in zip(tableaux.tolist(), by_tableau, strict=True):
                 own = word_weights(end, rows[:, None], words)
-                found = self._speech.of_words(tableau, rankings, own, groups, keys, sample.threads)
+                found = self._speech.of_words(
+                    tableau, spoken[some], own, groups, keys, sample.threads
+                )
                 parts.append(found.mean(axis=0).ravel())
             probabilities.append(np.concatenate(parts))
             weights.append(word_weights(end, rows[:, None], self._words).mean(axis=0))
-        plain = Speakers.of(speakers.rankings, speakers.groups, speakers.keys)
+        plain = speakers._replace(words=speakers.words[..., :0, :])
         return {
             "word_probability": np.array(probabilities),
             "word_weight": np.array(weights),

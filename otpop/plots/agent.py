@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from otpop.plots.convergence import ranking_lines
 from otpop.plots.lettering import LetteredFigure, label
 from otpop.plots.style import COLOURS, finish, series
+from otpop.plots.years import mark_years
 
 
 def history(node: xr.Dataset) -> Figure:
@@ -38,4 +39,4 @@ def history(node: xr.Dataset) -> Figure:
     finish(spoken, "Outputs at this node", "generations lived", "probability", "side")
     ranking_lines(ranked, node.ranking.expand_dims(agent=1, axis=1))
     finish(ranked, "Ranking at this node", "generations lived", "ranking value", "side")
-    return figure
+    return mark_years(figure, node)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from otpop.plots.lettering import label
 from otpop.plots.style import COLOURS, finish, logarithmic, palette, panels, series
+from otpop.plots.years import mark_years
 from otpop.results.schema import RANGES
 
 _LINES = 24  # drawn at most
@@ -162,7 +163,7 @@ def _compare(data: xr.Dataset, apart: list[str], along: str) -> Figure:
             fontsize=9,
             frameon=False,
         )
-    return figure
+    return mark_years(figure, data)
 
 
 def _text(value: Any) -> str:

@@ -18,6 +18,7 @@ from otpop.analysis.outputs import MOVED, Outputs
 from otpop.arrays import Floats
 from otpop.plots.lettering import LetteredFigure, label, labels
 from otpop.plots.style import COLOURS, GREY, finish, logarithmic, palette, panels, series
+from otpop.plots.years import mark_years
 from otpop.results.schema import require, scenario_of
 
 _AGENTS = 2000  # whose rankings make a band
@@ -70,9 +71,10 @@ class Course:
 
 def _banded(axes: Axes, times: Floats, values: Floats, colour: str, name: str | None) -> None:
     """The mean over the second axis, in a band that holds 90% of it."""
-    series(axes, xr.DataArray(values.mean(axis=1), {"time": times}), colour, name)
+    samples = xr.DataArray(values, {"time": times}, ("time", "sample"))
+    series(axes, samples.mean("sample"), colour, name)  # which leaves out vacant nodes
     if values.shape[1] > 1:
-        low, high = np.quantile(values, _BAND, axis=1)
+        low, high = samples.quantile(_BAND, "sample", skipna=bool(np.isnan(values).any()))
         axes.fill_between(times, low, high, color=colour, alpha=0.15, linewidth=0)
 
 
@@ -116,7 +118,7 @@ def convergence(result: xr.Dataset) -> Figure:
     draw_rankings(axes[1], course)
     draw_divergence(axes[2], course)
     _variation(axes[3], course)
-    return figure
+    return mark_years(figure, result)
 
 
 def timeline(result: xr.Dataset) -> Figure:
@@ -148,7 +150,7 @@ def timeline(result: xr.Dataset) -> Figure:
     if lower.get_yscale() == "log":
         lower.set_ylim(10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high)))
         logarithmic(lower.yaxis)
-    return figure
+    return mark_years(figure, result)
 
 
 def _language(axes: Axes, course: Course) -> None:
@@ -223,7 +225,8 @@ def draw_rankings(axes: Axes, course: Course) -> None:
 def ranking_lines(axes: Axes, rankings: xr.DataArray) -> None:
     """Rankings by time, agent and constraint. Only the most extreme constraints are named."""
     values, times = rankings.values, rankings.time.values
-    final = values[-1].mean(axis=0)
+    means = rankings.mean("agent").values
+    final = means[-1]
     extreme = np.argsort(-np.abs(final - np.median(final)), kind="stable")
     named, others = extreme[: len(COLOURS)], extreme[len(COLOURS) :]
     named = named[np.argsort(-final[named], kind="stable")]
@@ -232,7 +235,7 @@ def ranking_lines(axes: Axes, rankings: xr.DataArray) -> None:
     ):
         _banded(axes, times, values[..., line], colour, name)
     if len(others):
-        lines = axes.plot(times, values.mean(axis=1)[:, others], color=GREY, lw=0.7, zorder=1)
+        lines = axes.plot(times, means[:, others], color=GREY, lw=0.7, zorder=1)
         lines[0].set_label(f"{len(others)} more")
 
 
@@ -271,6 +274,7 @@ def _learning(axes: Axes, result: xr.Dataset) -> None:
     axes.autoscale()
     if np.nanmin(curves) > 0:
         logarithmic(axes.yaxis)
+    axes.xaxis.set_major_locator(MaxNLocator(4))
     if "theory_divergence" in result:
         _theory(axes, result.tokens.values, result.theory_divergence.values)
     bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.04, 0, 0.03, 1)), label="generation")

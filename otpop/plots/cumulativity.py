@@ -9,6 +9,7 @@ from otpop.analysis.cumulativity import cumulative_effects
 from otpop.measures.shown_effects import SHOWN
 from otpop.plots.lettering import label
 from otpop.plots.style import COLOURS, finish, note, panels, series
+from otpop.plots.years import mark_years
 from otpop.results.schema import SHARES, require
 
 _NAMES = {"ganging": "Ganging-up", "counting": "Counting"}
@@ -48,7 +49,7 @@ def cumulativity(result: xr.Dataset) -> Figure:
         probes.axhline(newborn, color=colour, linestyle=dashes, label="in newborns")
     title = "Made-up probes (these depend on the start)"
     finish(probes, title, "generation", "mean gain in points", "side")
-    return figure
+    return mark_years(figure, result)
 
 
 def _cases(axes: Axes, sizes: xr.DataArray, name: str) -> None:

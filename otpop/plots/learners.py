@@ -8,7 +8,7 @@ from otpop.analysis.outputs import Outputs
 from otpop.plots.convergence import Course, draw_divergence, draw_rankings
 from otpop.plots.lettering import labels
 from otpop.plots.style import COLOURS, GREY, extremes, finish, panels
-from otpop.results.schema import require, scenario_of
+from otpop.results.schema import living_rankings, require, scenario_of
 
 _NAMED = 20  # constraints; with more, only the highest and lowest are shown
 
@@ -44,7 +44,7 @@ def learners(result: xr.Dataset) -> Figure:
     fit.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     finish(fit, "Outputs (alike inputs pooled; area: use)", "rate in the corpus", "learners' rate")
 
-    rankings = result.ranking.values.reshape(-1, result.sizes["constraint"])
+    rankings = living_rankings(result)
     shown, count = extremes(rankings.mean(axis=0), _NAMED), rankings.shape[1]
     low, middle, high = np.quantile(rankings[:, shown], [0.05, 0.5, 0.95], axis=0)
     spread.hlines(range(len(shown)), low, high, COLOURS[5], linewidth=3)

@@ -65,7 +65,10 @@ class NetworkMap:
         kinds: Sequence[str] = (),
         chosen: int | None = None,
     ) -> Figure:
-        """The network, with a value for each of `agents`: a number, or a position in `kinds`."""
+        """The network, with a value for each of `agents`: a number, or a position in `kinds`.
+
+        A node whose value is NaN, as a vacant one's should be, has no dot.
+        """
         figure = LetteredFigure(figsize=_SIZE)
         axes = figure.add_axes(_BOX, xlim=(-_REACH, _REACH), ylim=(-_REACH, _REACH))
         axes.set_axis_off()
@@ -87,7 +90,7 @@ class NetworkMap:
             )
         else:
             dots = axes.scatter(*self._points.T, c=values, **dot)  # type: ignore[misc]
-            ticks = scale or MaxNLocator(4).tick_values(values.min(), values.max())
+            ticks = scale or MaxNLocator(4).tick_values(*np.sort(np.nan_to_num(values))[[0, -1]])
             dots.set_clim(ticks[0], ticks[-1])
             bar = figure.add_axes((0.15, 0.105, 0.7, 0.022))
             figure.colorbar(dots, bar, orientation="horizontal", label=label(meaning, 55))

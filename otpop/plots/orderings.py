@@ -15,6 +15,7 @@ from otpop.measures.orderings import is_determined
 from otpop.measures.recorded_orderings import independent_orderings
 from otpop.plots.lettering import label, labels
 from otpop.plots.style import COLOURS, GREY, extremes, finish, note, panels, series
+from otpop.plots.years import mark_years
 from otpop.pro import PRO
 from otpop.reports.grammar import HOLDS
 from otpop.results.schema import scenario_of
@@ -43,7 +44,7 @@ def orderings(result: xr.Dataset, generation: int | None = None) -> Figure:
     """
     required = partial_order(result, generation).values
     now = result.isel(generation=-1) if generation is None else result.sel(generation=generation)
-    count = independent_orderings(scenario_of(result), result.sizes["replicate"])
+    count = independent_orderings(scenario_of(result), result)
     heights = now.dominance.values.sum(axis=1)
     shown = extremes(heights, _SHOWN)[::-1]
     names = labels(now.constraint.values[shown], 18)
@@ -55,7 +56,9 @@ def orderings(result: xr.Dataset, generation: int | None = None) -> Figure:
         if len(shown) < len(heights)
         else ""
     )
-    figure.suptitle(f"Generation {now.generation.item()}{part}", x=0.01, ha="left")
+    figure.suptitle(
+        f"{scenario_of(result).when(now.generation.item()).capitalize()}{part}", x=0.01, ha="left"
+    )
     involved = np.flatnonzero((required | required.T).any(axis=1))
     involved = involved[extremes(heights[involved], 2 * _SHOWN)]
     among = np.ix_(involved, involved)
@@ -74,7 +77,7 @@ def orderings(result: xr.Dataset, generation: int | None = None) -> Figure:
     _variance(axes[5], names, now.isel(constraint=shown))
     _rising(axes[6], result, 1 + np.argsort(np.argsort(heights, kind="stable")[::-1]))
     _entropy(axes[7], result, count)
-    return figure
+    return mark_years(figure, result)
 
 
 def pro_model(model: PRO) -> Figure:

@@ -11,6 +11,7 @@ from otpop.arrays import Ints
 from otpop.errors import OtpopError
 from otpop.plots.lettering import label
 from otpop.plots.style import COLOURS, GREY, finish, note, panels, series
+from otpop.plots.years import mark_years
 from otpop.reports.patterns import short_names
 
 _INPUTS = 24  # in the key, at most
@@ -62,7 +63,7 @@ def typology(found: xr.Dataset) -> Figure:
     for axes in bottom:
         axes.remove()
     _key(figure.add_subplot(whole_row), found.output[drawn], names)
-    return figure
+    return mark_years(figure, found)
 
 
 def _bars(axes: Axes, found: xr.Dataset, drawn: Ints, rest: Ints, names: list[str]) -> None:

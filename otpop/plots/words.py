@@ -7,6 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from otpop.analysis.words import BANDS, by_word
 from otpop.plots.style import COLOURS, finish, logarithmic, note, panels, series
+from otpop.plots.years import mark_years
 from otpop.results.schema import SHARES
 
 _SHADES = dict(zip(BANDS, (COLOURS[4], COLOURS[2], COLOURS[3]), strict=True))
@@ -54,7 +55,7 @@ def words(result: xr.Dataset) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if not has_exceptions:
         note(exceptions, "No word is an exception in the corpus.")
-    return figure
+    return mark_years(figure, result)
 
 
 def _by_frequency(axes: Axes, last: xr.Dataset) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from otpop.arrays import Ints
 from otpop.engine import loop
-from otpop.engine.exchange import CORPUS, ELDER, Sources
+from otpop.engine.exchange import CORPUS, ELDER, NOBODY, Sources
 from otpop.population.lives import Lives
 from otpop.population.speaker import Speaker, Turn
 
@@ -24,7 +24,7 @@ class Conversation:
         self._lives: Lives = model.lives
         self.is_needed = self.overrides("speak") or self.overrides("hear")
         self.turn = Turn()
-        self._speakers: list[Speaker] | None = None
+        self._seats: list[Any] = []  # the agent in each row, or None
         self._elders: dict[int, Speaker] = {}
 
     def overrides(self, method: str) -> bool:
@@ -32,31 +32,38 @@ class Conversation:
         return getattr(self._class, method) is not getattr(Speaker, method)
 
     @property
-    def has_agents(self) -> bool:
-        """Whether they have been made. A run needs only the arrays."""
-        return self._speakers is not None
-
-    @property
     def speakers(self) -> list[Speaker]:
-        """The living agents, in the order of their rows."""
-        if self._speakers is None:
-            self._speakers = []  # a constructor may ask for those made so far
-            rows = np.arange(len(self._lives.state.rankings))
-            self._speakers.extend(self._class(self._model, row) for row in rows.tolist())
-            self._make_elders(rows)
-        return self._speakers
+        """The living agents, in the order of their rows. A run needs only the arrays."""
+        if self._lives.follower is None:
+            self._lives.follower = self  # first, as a constructor may ask for those made so far
+            occupied = self._lives.timeline.census.occupied.ravel()
+            self._seats.extend(
+                self._class(self._model, row) if is_occupied else None
+                for row, is_occupied in enumerate(occupied.tolist())
+            )
+            self._make_elders(np.flatnonzero(occupied))
+        return list(filter(None, self._seats)) if self._lives.spec.has_vacancies else self._seats
 
     def end_lives(self, rows: Ints) -> None:
         """The agents in these rows leave the model, and speak on as elders."""
         for row in rows.tolist():
-            self.speakers[row].retire()
-            self._elders[row] = self.speakers[row]
+            if agent := self._seats[row]:
+                agent.retire()
+                self._elders[row], self._seats[row] = agent, None
 
     def begin_lives(self, rows: Ints, founders: Ints) -> None:
         """Make the new agents of these rows, some of whom are `founders`."""
         for row in rows.tolist():
-            self.speakers[row] = self._class(self._model, row)
+            self._seats[row] = self._class(self._model, row)
         self._make_elders(founders)
+
+    def move(self, order: Ints) -> None:
+        """Give the agents their new rows."""
+        moved = np.flatnonzero(order != np.arange(len(order)))
+        for row, agent in zip(moved.tolist(), [self._seats[n] for n in order[moved]], strict=True):
+            self._seats[row] = agent
+            if agent:
+                agent.row = row
 
     def _make_elders(self, founders: Ints) -> None:
         """A founder with a given grammar is heard as an elder too, from a copy of its state."""
@@ -65,13 +72,13 @@ class Conversation:
             return
         uncopied = {id(each): each for each in (self._model, self._lives, *self.speakers)}
         for row in founders[~np.isnan(elders[founders, 0])].tolist():
-            self._elders[row] = elder = copy.copy(self.speakers[row])
-            vars(elder).update(copy.deepcopy(vars(self.speakers[row]), uncopied))
+            self._elders[row] = elder = copy.copy(self._seats[row])
+            vars(elder).update(copy.deepcopy(vars(self._seats[row]), uncopied))
             elder.freeze(elders[row])
 
     def advance(self, sources: Sources, rounds: range, sequential: bool) -> None:
         """Run these rounds of the generation for every agent."""
-        size, everyone = sources.size, list(range(len(self.speakers)))
+        size, everyone = sources.size, list(range(len(self._seats)))
         try:
             for number in rounds:
                 if not sequential:
@@ -91,17 +98,23 @@ class Conversation:
         experience = self._lives.state.experience
         for listener, (token, prestige) in zip(listeners, heard, strict=True):
             before, self.turn = experience[listener], Turn(prestige=prestige)
-            self.speakers[listener].hear(token)
+            if token is None:  # time passes all the same
+                self._model.engine.hear(self._lives.state, listener, 0, 0.0)
+            else:
+                self._seats[listener].hear(token)
             # The stream must move on even if an override ignores the token.
             experience[listener] = max(experience[listener], before + 1)
 
-    def _listen(self, sources: Sources, listener: int) -> tuple[int, float]:
+    def _listen(self, sources: Sources, listener: int) -> tuple[int | None, float]:
         state = self._lives.state
         source, speaker, drawn, key = loop.attend(sources, state, listener)
+        if source == NOBODY:
+            return None, 0.0
         if source == CORPUS:
             return drawn, 1.0
         self.turn = Turn(key=np.uint64(key))
-        token = (self._elders if source == ELDER else self.speakers)[speaker].speak(drawn)
+        token = (self._elders if source == ELDER else self._seats)[speaker].speak(drawn)
         token = range(len(self._lives.spec.tableaux.candidates))[token]  # or an IndexError
-        heard = loop.transmit(sources, token, self.turn.key)
-        return int(heard), sources.prestige[state.groups[speaker]]
+        pair = source, speaker, listener
+        heard, prestige = loop.transmit(sources, state, pair, token, self.turn.key)
+        return int(heard), prestige

@@ -1,6 +1,5 @@
 """Who hears whom, how often and with what weight: for the engine, the measures and the theory."""
 
-import functools
 from functools import cached_property
 from typing import Any
 
@@ -8,193 +7,151 @@ import numpy as np
 from scipy import sparse
 
 from otpop.arrays import Bools, Floats, Ints
-from otpop.engine.alias_tables import AliasTables, alias_tables, single_table
-from otpop.engine.exchange import Sources
-from otpop.errors import OtpopError, SettingError, check_limit, setting
-from otpop.grammar.lexicon import Lexicon
-from otpop.jit.streams import Key
-from otpop.population.placement import Placement
-from otpop.population.ties import draw_ties, graph_count, graph_of
-from otpop.scenario.derived import ScenarioSettings
-from otpop.scenario.scenario import Scenario
+from otpop.engine.exchange import State
+from otpop.errors import OtpopError
+from otpop.population.attention import Neighbours, reweighted
+from otpop.population.society import Society
+from otpop.population.ties import square, summed
+from otpop.population.timeline import Census
+from otpop.scenario.roles import Role
 from otpop.theory import graphs
 
 
 class Mixing:
-    """The social structure of some replicates in one epoch, whose settings are `spec`.
+    """A society with the agents who live in it, from one change on the timeline to the next.
 
-    `ties` has a row for each listener in each distinct graph, and a column for each speaker.
-    `groups` is by replicate and node.
+    Homophily looks at the `state` when the weights are first asked for, so ask at the change.
     """
 
-    def __init__(self, spec: ScenarioSettings, nodes: list[str], ties: Any, groups: Ints) -> None:
-        self.spec, self.size, self.nodes = spec, spec.size, nodes
-        self.ties, self.groups = ties, groups
-        spec.check_corpora(np.flatnonzero(np.bincount(self.groups.ravel())).tolist())
-        if spec.hearing.peers:
-            _ = self._peers  # which refuses agents with nobody to hear
+    def __init__(self, society: Society, census: Census, state: State) -> None:
+        self.society, self.census, self._state = society, census, state
+        self.spec, self.size, self.nodes = society.spec, society.size, society.nodes
+        self.ties, self.groups = society.ties, society.groups
+        chooses = self.spec.attention_by or any(role.chooses_speakers for role in self.spec.roles)
+        #: Whether any agent's speakers are other than its ties say.
+        self.is_reweighted = bool(chooses) or not (census.occupied & census.has_ancestor).all()
 
     @cached_property
-    def prestige(self) -> Floats:
-        """How much each group's speech counts."""
-        return np.array([learner.prestige for learner in self.spec.resolved_learners])
+    def peers(self) -> Any:
+        """Each listener's weights for the living, in the form of `ties`."""
+        ties = self.society.peers[0]
+        return self._reweighted(ties, of_elders=False) if self.is_reweighted else ties
 
     @cached_property
-    def corpora(self) -> Floats:
-        """For each group, each candidate's share of the tokens that it hears from its corpus."""
-        tokens = np.array(
-            list(map(self.spec.corpus_tokens, range(len(self.spec.resolved_learners))))
-        )
-        return np.asarray(tokens @ self.spec.transmission[0])
+    def elders(self) -> Any:
+        """The same for the elders."""
+        ties = self.society.elders
+        return self._reweighted(ties, of_elders=True) if self.is_reweighted else ties
 
-    def sources(self) -> Sources:
-        """What the engine draws tokens from."""
-        spec, hearing = self.spec, self.spec.hearing
-        unused = single_table(np.ones(1))
-        peers, listeners = self._peers if hearing.peers else (None, np.ones(self.ties.shape[0]))
-        frozen_share = 1 - hearing.peers if hearing.corpus or hearing.elders else 0.0
-        sequential = spec.timing == "sequential"
-        bottlenecks = [learner.bottleneck for learner in spec.resolved_learners]
-        corpora, inputs = self.corpora, spec.input_shares()
-        forms: Ints = np.zeros((0, 2), np.int64)
-        entries = forms
-        if lexicon := spec.words:
-            corpora, inputs, forms = self._corpus_of_words(lexicon)
-            entries = np.column_stack([lexicon.word_of, lexicon.tableau_of]).astype(np.int64)
-        return Sources(
-            corpus_share=hearing.corpus if hearing.elders else frozen_share,
-            frozen_share=frozen_share,
-            corpus=_tables(corpora),
-            channel=unused if spec.channel.is_clear else _tables(spec.transmission[1]),
-            inputs=single_table(inputs),
-            elders=_tables(self._elders()) if hearing.elders else unused,
-            peers=_tables(peers) if hearing.peers else unused,
-            listeners=_tables(listeners.reshape(-1, self.size)) if sequential else unused,
-            prestige=self.prestige,
-            bottleneck=np.array(bottlenecks if any(bottlenecks) else [], np.uint64),
-            mixed=max(share for _, share in hearing) < 1,
-            size=self.size,
-            forms=forms,
-            entries=entries,
-            shared_graph=self.ties.shape[0] == self.size,
-        )
+    @property
+    def exposure(self) -> Floats:
+        """The share of rounds in which each agent hears a token, by replicate and node."""
+        shares = np.array([role.learner.exposure for role in self.spec.roles])
+        return np.asarray(shares[self.census.roles] * self.census.occupied)
 
-    def _corpus_of_words(self, lexicon: Lexicon) -> tuple[Floats, Floats, Ints]:
-        """The tokens of each form as it is heard, those of each entry, and the forms themselves."""
-        cells = lexicon.word_of[lexicon.entry_of], lexicon.row_of
-        shape = len(lexicon.words), len(self.spec.tableaux.candidates)
-        heard = (
-            sparse.csr_array((lexicon.counts, cells), shape) @ self.spec.transmission[0]
-        ).tocoo()
-        forms = np.column_stack([heard.row, heard.col]).astype(np.int64)
-        return np.tile(heard.data, (len(self.corpora), 1)), lexicon.frequencies, forms
+    def prestige(self, of_elders: bool = False) -> Floats:
+        """How much the speech of each node's agent, or of its elder, counts."""
+        by_role = np.array([role.learner.prestige for role in self.spec.roles])
+        return np.asarray(by_role[self._roles(of_elders)] * self.society.prestige)
+
+    def speakers_births(self) -> tuple[Floats, Floats]:
+        """The mean and standard deviation of the births of each agent's peers, as they count."""
+        latest, prestige = self.census.births.max(), self.prestige()
+        before = (self.census.births - latest).astype(float)
+        moments = np.array([prestige, prestige * before, prestige * before**2])
+        total, mean, squares = summed(self.peers, moments)
+        mean, squares = mean / total.clip(1e-300), squares / total.clip(1e-300)
+        variance = squares - mean**2
+        return latest + mean, np.sqrt(variance * (variance > 1e-9 * squares))
+
+    def alike_listeners(self) -> list[tuple[Role, Bools]]:
+        """The agents, parted by what they make of the same speech, with a role of each part."""
+        parts: dict[Any, list[int]] = {}
+        for number, role in enumerate(self.spec.roles):
+            weights = role.input_shares.tobytes(), role.learner.variant_prestige.tobytes()
+            parts.setdefault((id(role.transmission), *weights), []).append(number)
+        roles = self.census.roles
+        return [(self.spec.roles[part[0]], np.isin(roles, part)) for part in parts.values()]
 
     def teaching(self, members: Bools, has_elder: Bools) -> tuple[Floats, Floats]:
         """How much some agents together hear of the corpus's candidates, and of each elder.
 
         All four arrays have a row for each replicate. The corpus stands in for a missing elder.
         """
-        hearing, listening = self.spec.hearing, members.astype(float)
-        from_corpus, attention = listening, np.zeros(members.shape)
-        if hearing.elders:
-            rates = self._elder_rates
+        roles, listening = self.census.roles, members * self.exposure
+        shares = np.array([(role.hearing.corpus, role.hearing.elders) for role in self.spec.roles])
+        from_corpus = listening * shares[roles, 0] if shares.any() else listening
+        attention = np.zeros(members.shape)
+        if self.society.hears_elders:
+            rates, from_elders = self._elder_rates, listening * shares[roles, 1]
             by_graph = (-1, rates.shape[0])
             missed = (~has_elder.reshape(by_graph) @ rates.T).reshape(members.shape)
-            from_corpus = listening * (hearing.corpus / hearing.elders + missed)
-            heard = (listening.reshape(by_graph) @ rates).reshape(members.shape)
-            attention = heard * self.prestige[self.groups]
-        count = len(self.corpora)
-        cells = self.groups + count * np.arange(len(members))[:, None]
-        by_group = np.bincount(cells.ravel(), from_corpus.ravel(), count * len(members))
-        return np.einsum("rg,gc->rc", by_group.reshape(-1, count), self.corpora), attention
+            from_corpus = from_corpus + from_elders * missed
+            heard = (from_elders.reshape(by_graph) @ rates).reshape(members.shape)
+            attention = heard * self.prestige(of_elders=True)
+        corpora = self.society.corpora
+        cells = roles + len(corpora) * np.arange(len(members))[:, None]
+        by_role = np.bincount(cells.ravel(), from_corpus.ravel(), len(corpora) * len(members))
+        return np.einsum("rg,gc->rc", by_role.reshape(-1, len(corpora)), corpora), attention
 
     def influence(self) -> Floats:
         """Each agent's share in the expected consensus of MaxEnt peers with free weights."""
-        rates = self._peer_rates() * self.prestige[self.groups[0]]
-        return graphs.influence(rates.tocsr(), self._peer_plasticities())
+        plasticities = self._peer_plasticities()
+        return graphs.influence((self._peer_rates() * self.prestige()[0]).tocsr(), plasticities)
 
     def predicted_variance(self) -> float:
         """The lasting variance between such peers, in each identifiable direction."""
         plasticities = self._peer_plasticities()
-        if np.ptp(plasticities) or (self.prestige != 1).any():
+        if np.ptp(plasticities) or (self.prestige()[0] != 1).any():
             raise OtpopError("the variance is predicted only for the same plasticity and prestige")
         return float(plasticities[0] * graphs.variance_between(self._peer_rates()))
 
     def _peer_plasticities(self) -> Floats:
         """Those of the first replicate, which is the one that the theory of peers describes."""
-        schedules = [learner.learning.schedule for learner in self.spec.resolved_learners]
-        used = [schedules[group] for group in self.groups[0]]
-        if self.spec.hearing.peers < 1 or not all(s.is_constant and s.start for s in used):
+        spec = self.spec
+        used = [spec.roles[role].learner.learning.schedule for role in self.census.roles[0]]
+        if not spec.hears_only("peers") or not all(s.is_constant and s.start for s in used):
             raise OtpopError("this needs agents who hear only peers, at constant plasticities")
+        forces = "production_bias", "variant_prestige", "momentum", "recoverability", "homophily"
+        has_force = any(getattr(role.settings, key) for role in spec.roles for key in forces)
+        if has_force or spec.ages or spec.has_migration or (self.exposure != 1).any():
+            raise OtpopError("this needs agents who always listen, with no forces or demography")
         return np.array([schedule.start for schedule in used])
 
     def _peer_rates(self) -> Any:
         """How often each agent of the first replicate hears each other one."""
-        peers, listeners = self._peers
-        scale = listeners / np.maximum(peers.sum(axis=1), 1e-300)
-        return (sparse.diags_array(scale) @ peers)[: self.size]
+        peers, listeners = self.peers[: self.size], self.society.peers[1][: self.size]
+        return sparse.diags_array(listeners / np.maximum(peers.sum(axis=1), 1e-300)) @ peers
 
     @cached_property
     def _elder_rates(self) -> Any:
         """How often each agent hears each node's elder; both are numbered through all graphs."""
-        elders = self._elders()
-        shares = elders.data / np.repeat(elders.sum(axis=1), np.diff(elders.indptr))
-        speakers = self._speakers(elders).astype(elders.indices.dtype)
-        return sparse.csr_array((shares, speakers, elders.indptr), (elders.shape[0],) * 2)
+        rates = square(self.elders)
+        rates.data = rates.data / np.repeat(rates.sum(axis=1), np.diff(rates.indptr))
+        return rates
+
+    def _roles(self, of_elders: bool) -> Ints:
+        if of_elders:
+            return np.asarray(self.spec.last_role(self.groups), self.groups.dtype)
+        return self.census.roles
+
+    def _reweighted(self, ties: Any, of_elders: bool) -> Any:
+        census, own = self.census, self._own_languages
+        present = census.has_ancestor if of_elders else census.occupied
+        neighbours = Neighbours(
+            self._roles(of_elders).ravel(),
+            (present * self.society.attention).ravel(),
+            self._languages(of_elders) if of_elders else own,
+        )
+        return reweighted(ties, self.society.preferences(of_elders), census, own, neighbours)
 
     @cached_property
-    def _peers(self) -> tuple[Any, Floats]:
-        """Each listener's weights for its speakers, and how often each agent listens."""
-        peers, pairing = self.ties, self.spec.pairing
-        if pairing == "speaker":  # each speaker is drawn equally often
-            peers = peers.copy()
-            peers.data /= np.bincount(self._speakers(peers), peers.data)[self._speakers(peers)]
-        listeners = peers.sum(axis=1)
-        if pairing == "listener" or not listeners.reshape(-1, self.size).any(axis=1).all():
-            self._require_neighbours()
-            listeners = np.ones(len(listeners))
-        return peers, listeners
+    def _own_languages(self) -> Floats:
+        return self._languages(of_elders=False)
 
-    def _elders(self) -> Any:
-        """The ties, and one of weight 1 from each node to itself."""
-        rows = np.arange(self.ties.shape[0], dtype=np.int32)
-        own = sparse.csr_array((np.ones(len(rows)), (rows, rows % self.size)), self.ties.shape)
-        return self.ties + own
-
-    def _speakers(self, ties: Any) -> Ints:
-        """The speaker of each tie, numbered through all graphs."""
-        firsts = np.arange(ties.shape[0]) // self.size * self.size
-        return np.asarray(np.repeat(firsts, np.diff(ties.indptr)) + ties.indices)
-
-    def _require_neighbours(self) -> None:
-        if len(lonely := np.flatnonzero(np.diff(self.ties.indptr) == 0)):
-            raise SettingError(
-                "hearing.peers",
-                f"{len(lonely):,} agents have no neighbour to hear, such as node "
-                f"'{self.nodes[lonely[0] % self.size]}'. Use a better connected graph, or no peers",
-            )
-
-
-def draw_mixings(spec: Scenario, keys: Key) -> list[Mixing]:
-    """One for each epoch of the replicates with these keys, so that a mistake shows at once."""
-    nodes, ties = draw_ties(spec.network, keys, None)
-    first_graphs = functools.partial(graph_of, spec.network, keys)
-    place = Placement(first_graphs, graph_count(spec.network, len(keys)), keys, nodes)
-    found, edges = [Mixing(spec, nodes, ties, place(spec.groups))], ties.nnz / 2
-    for time, epoch in spec.epochs[1:]:
-        with setting(f"events (generation {time // spec.rounds + 1})"):
-            before = found[-1]
-            if epoch.network != before.spec.network:
-                ties = draw_ties(epoch.network, keys, nodes)[1]
-                check_limit("edges over all replicates", edges := edges + ties.nnz / 2)
-            is_same = epoch.placing == before.spec.placing
-            groups = before.groups if is_same else place(epoch.groups)
-            found.append(Mixing(epoch, nodes, ties, groups))
-    return found
-
-
-def _tables(weights: Any) -> AliasTables:
-    """A table for each row, of the columns where it is not 0."""
-    matrix = sparse.csr_array(weights)
-    matrix.eliminate_zeros()
-    return alias_tables(matrix.indptr, matrix.indices, matrix.data)
+    def _languages(self, of_elders: bool) -> Floats:
+        if not any(role.settings.homophily for role in self.spec.roles):
+            return np.zeros((self.groups.size, 0))
+        rankings = self._state.elders if of_elders else self._state.rankings
+        roles, keys = self._roles(of_elders).ravel(), self.census.streams.ravel()
+        return self.society.likeness(rankings, roles, keys)

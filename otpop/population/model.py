@@ -9,15 +9,16 @@ import mesa
 import networkx as nx
 import numpy as np
 
-from otpop.arrays import Floats, Ints
-from otpop.engine import loop
+from otpop.arrays import Bools, Floats, Ints
 from otpop.engine.exchange import State
 from otpop.errors import OtpopError
 from otpop.formats.text import FileName
 from otpop.jit.threads import usable_cores
 from otpop.population.conversation import Conversation
 from otpop.population.lives import Lives
-from otpop.population.mixing import Mixing, draw_mixings
+from otpop.population.mixing import Mixing
+from otpop.population.society import draw_societies
+from otpop.population.sources import engine_for, epoch_sources, with_speakers
 from otpop.population.speaker import Speaker
 from otpop.population.ties import graph_of
 from otpop.scenario.files import scenario_in
@@ -94,10 +95,10 @@ class Population(mesa.Model):  # type: ignore[misc]
             raise OtpopError(f"choose a range of replicates from 0 to {spec.replicates - 1}")
         self.group_names = list(spec.learners)
         keys = spec.replicate_keys(self.replicates)
-        self.lives = Lives(spec, keys, draw_mixings(spec, keys))
-        self._lent = self._has_heard = False
+        self.lives = Lives(spec, keys, draw_societies(spec, keys))
+        self._lent = False
         self._collector: Any = self._usual_collector() if collect else None
-        self._means: list[float] = self.state.rankings.mean(axis=0).tolist()
+        self._means: list[float] = self._mean_ranking()
         self._compiled_for: Mixing | None = None
         self._compile()
         self.conversation = Conversation(self, agent)
@@ -148,6 +149,11 @@ class Population(mesa.Model):  # type: ignore[misc]
         self._lent = True
         return self.state.rankings.reshape(len(self.replicates), self.spec.size, -1)
 
+    @property
+    def occupied(self) -> Bools:
+        """Whether an agent lives there, by replicate and node. Other `rankings` mean nothing."""
+        return self.lives.timeline.census.occupied
+
     @cached_property
     def datacollector(self) -> mesa.DataCollector | None:
         """What `collect` asks for. One that is assigned here is for its owner to call."""
@@ -155,7 +161,7 @@ class Population(mesa.Model):  # type: ignore[misc]
 
     def ages(self, rows: Ints) -> Floats:
         """How many generations these agents have lived."""
-        rounds = self.lives.timeline.ages(rows, self.lives.time) + int(self._has_heard)
+        rounds = self.lives.timeline.ages(rows, self.lives.time) + int(self.lives.has_heard)
         return np.asarray(rounds / self.spec.rounds)
 
     def graph(self, replicate: int = 0) -> nx.Graph:
@@ -180,23 +186,25 @@ class Population(mesa.Model):  # type: ignore[misc]
         time = origin + lives.step * spec.utterances
         end = time + spec.utterances
         while time < end:
-            self._arrive(time, lambda: lives.arrive(time))  # noqa: B023 (it is called at once)
-            stop = min(end, lives.timeline.next_change(time))
+            lives.arrive(time)
+            self._compile()
+            stop = min(end, lives.timeline.next_change)
             self._converse(range(time - origin, stop - origin))
-            time, lives.time, self._has_heard = stop, stop - 1, True
+            time, lives.time, lives.has_heard = stop, stop - 1, True
         lives.step += 1
         self.running = self.progress < 1
         if self.conversation.overrides("step"):
             for speaker in self.speakers:
                 speaker.step()
         if self.datacollector is self._collector and self.datacollector is not None:
-            self._means = self.state.rankings.mean(axis=0).tolist()
+            self._means = self._mean_ranking()
             self.datacollector.collect(self)
 
     def next_generation(self) -> None:
         """Go to the start of the next generation, with the births and events that it brings."""
         self._take_back()
-        self._arrive(self.generation * self.spec.rounds, self.lives.next_generation)
+        self.lives.next_generation()
+        self._compile()
 
     def close(self) -> None:
         """Let the model be freed. Mesa 3.3 otherwise keeps every model that has had agents."""
@@ -208,40 +216,28 @@ class Population(mesa.Model):  # type: ignore[misc]
             self.lives.state = self.state._replace(rankings=self.state.rankings.copy())
             self._lent = False
 
-    def _arrive(self, time: int, move_on: Callable[[], None]) -> None:
-        """Move the lives on to this round, with a new agent for each that begins."""
-        if not self.conversation.has_agents:
-            move_on()
-        else:
-            timeline, now = self.lives.timeline, self.lives.time
-            moved = timeline.moved(now, time)
-            ended = np.union1d(timeline.born(now, time), moved)
-            self.conversation.end_lives(ended)
-            move_on()
-            self._has_heard = False
-            self.conversation.begin_lives(ended, founders=moved)
-        self._has_heard = False
-        self._compile()
-
     def _compile(self) -> None:
-        """Give the engine the learners and the sources of the present epoch."""
-        if self.mixing is not self._compiled_for:
-            self._compiled_for, learners = self.mixing, self.mixing.spec.resolved_learners
-            self._sources = self.mixing.sources()
-            self.engine = loop.Engine(
-                self.spec.tableaux,
-                [learner.evaluator for learner in learners],
-                [learner.learning for learner in learners],
-                [learner.hearer for learner in learners],
-                self.spec.indexing,
-            )
+        """Give the engine the learners of the present epoch, and the present speakers."""
+        mixing, before = self.mixing, self._compiled_for
+        if before is None or mixing.society is not before.society:
+            self._epoch_sources = epoch_sources(mixing.society)
+            self.engine = engine_for(mixing.spec)
+        if mixing is not before:
+            self._compiled_for, self._sources = mixing, with_speakers(self._epoch_sources, mixing)
+
+    def _mean_ranking(self) -> list[float]:
+        rankings = self.state.rankings
+        living = rankings[self.occupied.ravel()] if self.spec.has_vacancies else rankings
+        return list(living.mean(axis=0).tolist())
 
     def _converse(self, rounds: range) -> None:
-        """Run these rounds of the generation, in which nobody is born and nothing happens."""
+        """Run these rounds of the generation, in which nothing on the timeline changes."""
         sources, sequential = self._sources, self.spec.timing == "sequential"
         unfounded = not any(learner.founders for learner in self.spec.resolved_learners)
-        if unfounded and self.lives.time < self.lives.timeline.next_birth(0):
-            sources = sources._replace(corpus_share=sources.frozen_share)  # there is no elder yet
+        if unfounded and not self.lives.timeline.time:  # there is no elder yet, so none is drawn
+            roles = sources.roles.copy()
+            roles["corpus_share"] = roles["frozen_share"]
+            sources = sources._replace(roles=roles)
         if self.conversation.is_needed:
             self.conversation.advance(sources, rounds, sequential)
         else:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from otpop.arrays import Floats, Ints
+from otpop.arrays import Bools, Floats, Ints
 from otpop.engine.exchange import State
 from otpop.population.mixing import Mixing
 from otpop.population.timeline import Timeline
@@ -35,15 +35,16 @@ class Snapshot:
         return self.mixing.groups
 
     @property
+    def occupied(self) -> Bools:
+        """Whether an agent lives there, by replicate and node."""
+        return self.timeline.census.occupied
+
+    @property
     def ages(self) -> Floats:
         """The generations lived, by replicate and agent."""
-        spec, rows = self.mixing.spec, np.arange(self.groups.size)
+        spec = self.mixing.spec
         time = (self.generation - 1) * spec.rounds + self.step * spec.utterances
-        # A step ends before the births of the next round.
-        lived = (
-            self.timeline.ages(rows, time - 1) + 1 if self.step else self.timeline.ages(rows, time)
-        )
-        return np.asarray(lived / spec.rounds).reshape(self.groups.shape)
+        return np.asarray((time - self.timeline.census.births) / spec.rounds)
 
     def lasting_state(self) -> dict[str, Any]:
         """The arrays that it takes to go on from a generation's end, by their names in a result."""

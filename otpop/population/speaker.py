@@ -82,7 +82,7 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
     @property
     def node(self) -> str:
         """The name of this agent's node."""
-        return self._lives.mixing.nodes[self.row % self._lives.spec.size]
+        return self._lives.society.nodes[self.row % self._lives.spec.size]
 
     @property
     def group(self) -> str:
@@ -115,7 +115,7 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
         """Produce a token, a position in `tableaux.candidates`, for one in `tableaux.inputs`."""
         input = range(len(self._lives.spec.tableaux.inputs))[input]  # or an IndexError
         key = self.model.conversation.turn.key or self.model.rng.integers(2**64, dtype=np.uint64)
-        return int(self.model.engine.speak(self._group_number, self.ranking, input, key))
+        return int(self.model.engine.speak(self._role, self.ranking, input, key))
 
     def hear(self, token: int) -> None:
         """Try the token's input, and learn if the output differs from the token."""
@@ -130,7 +130,7 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
         self.model.engine.hear(self._lives.state, self.row, token, prestige)
 
     def remove(self) -> None:
-        """Every node must have a speaker, so none can be removed."""
+        """Only the scenario says who lives where, so none can be removed."""
         raise OtpopError(
             "an agent cannot leave its node; to stop it learning, give it plasticity 0"
         )
@@ -146,7 +146,13 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
 
     @property
     def _group_number(self) -> int:
-        return self._last.group if self._last else int(self._lives.state.groups[self.row])
+        return self._last.group if self._last else int(self._lives.society.groups.flat[self.row])
+
+    @property
+    def _role(self) -> int:
+        if self._last:
+            return int(self._lives.spec.last_role(self._last.group))
+        return int(self._lives.state.roles[self.row])
 
     @property
     def _evaluator(self) -> Evaluator:

@@ -61,3 +61,22 @@ def _edges(graph: nx.Graph) -> tuple[Ints, Ints, Floats]:
     listeners = np.fromiter((position[node] for each in heard for node in each), np.int32)
     weights = np.fromiter((e.get("weight", 1) for each in heard for e in each.values()), float)
     return listeners, speakers, weights
+
+
+def speakers_of(ties: Any) -> Ints:
+    """The speaker of each tie, numbered through all graphs."""
+    graphs, size = ties.shape[0] // ties.shape[1], ties.shape[1]
+    firsts = np.arange(graphs) * size
+    return np.asarray(np.repeat(firsts, np.diff(ties.indptr[::size])) + ties.indices)
+
+
+def square(ties: Any) -> Any:
+    """The same ties, with a column for each speaker in each graph."""
+    speakers = speakers_of(ties).astype(ties.indices.dtype)
+    return sparse.csr_array((ties.data, speakers, ties.indptr), (ties.shape[0],) * 2)
+
+
+def summed(ties: Any, values: Floats) -> Floats:
+    """Each listener's weighted sum of its speakers' values. Both are by replicate and node."""
+    by_graph = values.reshape(-1, ties.shape[0])
+    return np.asarray((square(ties) @ by_graph.T).T).reshape(values.shape)

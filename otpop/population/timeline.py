@@ -1,88 +1,193 @@
-"""The timeline: when agents are born and die, when events come, and who then changes group.
+"""The timeline: when agents are born, grow older, move and die, and when events come.
 
-Time is counted in rounds. Each node belongs to a cohort, whose members are all replaced at once.
-Discrete generations are the case of one cohort that lives for one generation.
+Time is counted in rounds. Each node has one life after another. A life may be vacant, or be spent
+abroad until the age of arrival. Discrete generations are the case where all begin and end at once.
 """
 
 import bisect
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from otpop.arrays import Floats, Ints
+from otpop.arrays import Bools, Floats, Ints
+from otpop.errors import OtpopError
 from otpop.jit.streams import Key, Purpose, derive, uniform
+from otpop.population import demography
 from otpop.scenario.scenario import Scenario
+
+_REVIEWS = 10  # in a generation: the times at which agents migrate, and compare their languages
+#: A life has its `number` among those that began at its `birthplace`. One that `is_lived` is not
+#: vacant, but its agent may not have come yet.
+_LIFE = np.dtype(
+    [
+        ("number", np.int32),
+        ("birthplace", np.int32),
+        ("birth", np.int64),
+        ("death", np.int64),
+        ("stream", np.uint64),
+        ("is_lived", bool),
+        ("has_come", bool),
+    ]
+)
+
+
+class Census(NamedTuple):
+    """Who lives where, by replicate and node. It is replaced at a change, and never altered."""
+
+    occupied: Bools
+    roles: Ints
+    births: Ints  # the round of each, which is negative for a founder who is born old
+    streams: Key
+    has_ancestor: Bools  # false where the node's last life was vacant, so that it has no elder
+
+
+class Change(NamedTuple):
+    """The rows in which something happens at one time."""
+
+    died: Ints  # whether or not the life was vacant
+    arrived: Ints  # by birth or from abroad
+    refounded: Ints  # where founders take the place of agents and elders
 
 
 class Timeline:
-    """The lives at every node of some replicates. A node's occupants are numbered from 1.
+    """The lives at every node of some replicates, from one change to the next.
 
-    An epoch is the time between two events. `groups` has each agent's group in each epoch.
+    It depends on nothing but the scenario and the keys. An epoch is the time between two events,
+    and `groups` has each node's group in each epoch.
     """
 
     def __init__(self, spec: Scenario, keys: Key, groups: Sequence[Ints]) -> None:
-        self._epochs, self._groups = spec.epochs, groups
+        self._spec, self._keys, self._groups = spec, keys, groups
         self._event_times = [time for time, _ in spec.epochs[1:]]
-        self._keys, self._size, self._span = keys, spec.size, spec.lifetime
-        cohorts = spec.cohort_count
-        self._head_starts = np.arange(cohorts) * self._span // cohorts  # the founders' ages
-        self._cohort = np.zeros(len(keys) * spec.size, np.int16)
-        if cohorts > 1:
-            draws = derive(keys[:, None], Purpose.COHORTS, np.arange(spec.size))
-            self._cohort[:] = draws.argsort().argsort().ravel() * cohorts // spec.size
-        order = np.argsort(self._cohort, kind="stable")
-        self._members = np.split(order, np.bincount(self._cohort, minlength=cohorts).cumsum()[:-1])
+        self._has_reviews = spec.has_migration or any(r.settings.homophily for r in spec.all_roles)
+        self._lifespans, rows = demography.Lifespans(spec), np.arange(len(keys) * spec.size)
+        #: The round of the last change, and the number of events that have come by then.
+        self.time = self.epoch = 0
+        self._lives = np.zeros(len(rows), _LIFE)
+        self._born_at = np.zeros(len(rows), np.int32)  # how many lives have begun at each node
+        self._begin(rows, self._lifespans.founders_ages(keys))
+        self._lives["is_lived"] = demography.inhabited(spec, groups[0], 0)
+        self._lives["has_come"] = self._is_due()
+        self._take_census(self._lives["has_come"].copy())
 
-    def occupants(self, rows: Ints, time: int) -> Ints:
-        """The number of the agent who hears round `time` at each of these rows."""
-        return (time + self._head_starts[self._cohort[rows]]) // self._span + 1
+    @property
+    def birthplaces(self) -> Ints:
+        """By row, the node at which its life began."""
+        return self._lives["birthplace"]
 
     def ages(self, rows: Ints, time: int) -> Ints:
-        """How many rounds those agents lived before that one."""
-        return (time + self._head_starts[self._cohort[rows]]) % self._span
+        """How many rounds the agents in these rows lived before round `time`."""
+        return np.asarray(time - self.census.births.take(rows))
 
-    def next_birth(self, time: int) -> int:
-        """The first round after `time` that is some agent's first."""
-        return time + self._span - int(((time + self._head_starts) % self._span).max())
+    def ending(self) -> tuple[Ints, Ints]:
+        """The rows whose life ends at the next change, and those that then get founders."""
+        epoch = bisect.bisect_right(self._event_times, self.next_change)
+        events = [self._spec.events[n] for n in self._spec.event_order[self.epoch : epoch]]
+        refounded = np.empty(0, int)
+        if events and not any(event.keep_grammars for event in events):
+            refounded = np.flatnonzero(self._groups[self.epoch] != self._groups[epoch])
+        return np.flatnonzero(self._lives["death"] == self.next_change), refounded
 
-    def next_change(self, time: int) -> int:
-        """The first round after `time` that brings a birth or an event."""
-        return min([self.next_birth(time), *self._event_times[self.epoch_at(time) :][:1]])
+    def advance(self) -> Change:
+        """Go to the next change."""
+        lives, (died, refounded) = self._lives, self.ending()
+        has_ancestor, stays = self.census.has_ancestor.flatten(), lives["has_come"].copy()
+        has_ancestor[died] = stays[died]
+        stays[died] = stays[refounded] = False
+        self.time = self.next_change
+        self.epoch = bisect.bisect_right(self._event_times, self.time)
+        self._begin(died, np.zeros(len(died), int))
+        if self._spec.has_vacancies:
+            inhabited = demography.inhabited(self._spec, self._groups[self.epoch], self.time)
+            for rows in (died, refounded):
+                lives["is_lived"][rows] = inhabited[rows]
+        lives["has_come"] = stays | self._is_due()
+        has_ancestor[refounded] = lives["has_come"][refounded]
+        self._take_census(has_ancestor)
+        return Change(died, np.flatnonzero(lives["has_come"] & ~stays), refounded)
 
-    def epoch_at(self, time: int) -> int:
-        """The number of events that have come by this round."""
-        return bisect.bisect_right(self._event_times, time)
-
-    def moved(self, after: int, until: int) -> Ints:
-        """The rows whose group changes between these two rounds."""
-        before, now = (self._groups[self.epoch_at(time)] for time in (after, until))
-        return np.empty(0, int) if before is now else np.flatnonzero(before != now)
-
-    def born(self, after: int, until: int) -> Ints:
-        """The rows whose occupant dies between these two rounds, and is replaced."""
-        before, now = ((time + self._head_starts) // self._span for time in (after, until))
-        return np.concatenate(
-            [np.empty(0, int), *(self._members[c] for c in np.flatnonzero(now > before))]
+    def migrate(self) -> Ints | None:
+        """After a change that is a review, let lives change places. Gives each one's old row."""
+        spec, lives = self._spec, self._lives
+        if not spec.has_migration or self._next_review(self.time - 1) != self.time:
+            return None
+        order = demography.migration(
+            spec.epochs[self.epoch][1],
+            self._groups[self.epoch],
+            derive(self._keys, Purpose.MIGRATION, self.time),
+            (self.census.occupied, ~lives["is_lived"].reshape(-1, spec.size)),
+            min(_REVIEWS, spec.rounds),
         )
+        self._lives = lives[order]
+        self._take_census(self.census.has_ancestor)
+        return order
 
-    def streams(self, rows: Ints, time: int, purpose: Purpose = Purpose.TOKENS) -> Key:
-        """The key of each of these agents."""
-        replicates, nodes = np.divmod(rows, self._size)
-        return derive(derive(self._keys, purpose)[replicates], self.occupants(rows, time), nodes)
-
-    def starts(self, rows: Ints, time: int, founding: bool) -> Floats:
-        """The rankings of the newborns, or the founders, who start in these rows at this time."""
-        epoch = self.epoch_at(time)
-        learners, groups = self._epochs[epoch][1].resolved_learners, self._groups[epoch].take(rows)
+    def starts(self, rows: Ints, founding: bool) -> Floats:
+        """The rankings of the newborns, or the founders, who start in these rows now."""
+        learners = self._spec.epochs[self.epoch][1].resolved_learners
+        groups = self._groups[self.epoch].take(rows)
         starts = [each.founders if founding and each.founders else each.start for each in learners]
         rankings: Floats = np.array([start.base for start in starts])[groups]
         for group, start in enumerate(starts):
             if start.scale.any():
                 members = rows[groups == group]
                 if start.per_replicate:
-                    keys = derive(self._keys, Purpose.START, 0)[members // self._size]
+                    keys = derive(self._keys, Purpose.START, 0)[members // self._spec.size]
                 else:
-                    keys = self.streams(members, time, Purpose.START)
+                    keys = self._life_keys(members, Purpose.START)
                 drawn = start.at(uniform(derive(keys[:, None], np.arange(len(start.base)))))
                 rankings[groups == group] = np.maximum(drawn, learners[group].learning.floor)
         return rankings
+
+    def _begin(self, rows: Ints, ages: Ints) -> None:
+        """Put new lives in these rows, which have lasted so many rounds already."""
+        lives, lengths = self._lives, np.asarray(self._spec.lifetime)
+        self._born_at[rows] += 1
+        lives["number"][rows] = self._born_at[rows]
+        lives["birthplace"][rows] = rows % self._spec.size
+        lives["stream"][rows] = self._life_keys(rows, Purpose.TOKENS)
+        if self._spec.survival:
+            lengths = self._lifespans.drawn(self._life_keys(rows, Purpose.LIFESPANS), ages)
+        lives["birth"][rows] = self.time - ages
+        lives["death"][rows] = self.time - ages + lengths
+
+    def _life_keys(self, rows: Ints, purpose: Purpose) -> Key:
+        keys = derive(self._keys, purpose)[rows // self._spec.size]
+        return derive(keys, self._lives["number"][rows], self.birthplaces[rows])
+
+    def _arrivals(self) -> Ints:
+        """The round at which each life comes to its node."""
+        groups = self._groups[self.epoch].ravel()
+        return np.asarray(self._lives["birth"] + np.take(self._spec.arrivals, groups))
+
+    def _is_due(self) -> Bools:
+        has_arrived = self._arrivals() <= self.time if any(self._spec.arrivals) else True
+        return np.asarray(self._lives["is_lived"] & has_arrived)
+
+    def _next_review(self, time: int) -> int:
+        number = -(-(time + 1) * _REVIEWS // self._spec.rounds)
+        return number * self._spec.rounds // _REVIEWS
+
+    def _take_census(self, has_ancestor: Bools) -> None:
+        """Count the living, and find the next change."""
+        spec, groups = self._spec, self._groups[self.epoch]
+        occupied, births, streams = (
+            self._lives[name].reshape(groups.shape).copy()
+            for name in ("has_come", "birth", "stream")
+        )
+        roles = spec.role_of(groups, self.time - births)
+        self.census = Census(occupied, roles, births, streams, has_ancestor.reshape(groups.shape))
+        if not occupied.any(axis=1).all():
+            raise OtpopError(
+                f"nobody is alive in generation {self.time // spec.rounds + 1}; some group must "
+                "be occupied, and have members who are born here"
+            )
+        death = self._lives["death"].min()
+        coming = [births + age for age in spec.age_limits]
+        coming += [self._arrivals()] if any(spec.arrivals) else []
+        times = [death, *(each.min(initial=death, where=each > self.time) for each in coming)]
+        times += self._event_times[self.epoch :][:1]
+        times += [self._next_review(self.time)] if self._has_reviews else []
+        #: The first round after `time` that brings a change.
+        self.next_change = int(min(times))

@@ -21,7 +21,10 @@ def what_moved(movement: Movement) -> str:
     movers = [each for each in outputs.one_for_each_input(sizes) if sizes[each] >= MOVED]
     movers.sort(key=lambda each: not movement.changed[each])  # drift must not crowd a change out
     first, last = movement.times[[0, -1]]
-    span = f"From generation {first} to {last}" if movement.by_generation else "Within a life"
+    end = movement.spec.when(last).removeprefix("generation ")
+    span = (
+        f"From {movement.spec.when(first)} to {end}" if movement.by_generation else "Within a life"
+    )
     on_average = ", on average over replicates" if movement.result.sizes["replicate"] > 1 else ""
     if not movers:
         return f"{span}{on_average}, every output ends within {at_most(sizes.max())} of its start."
@@ -94,7 +97,7 @@ def _without_a_control(findings: Findings, output: int) -> str:
 def how_well_learned(findings: Findings) -> str:
     """Generation 1 beside the best fit, if it learned from the corpus."""
     spec, best, outputs = findings.spec, findings.best_fit, findings.outputs
-    if not best or not spec.hears_corpus() or any(group.corpus for group in spec.groups):
+    if not best or not spec.hears_corpus() or any(t.corpus for t in (*spec.groups, *spec.ages)):
         return ""
     first = findings.result.probability.isel(generation=0).mean("replicate").values[outputs.rows]
     fitted, heard = best.probabilities[outputs.rows], np.isfinite(outputs.corpus)

@@ -8,7 +8,9 @@ import xarray as xr
 from otpop.learning.plasticity import Schedule
 from otpop.reports.wording import counted
 from otpop.results.schema import scenario_of
-from otpop.scenario.groups import Group
+from otpop.scenario.events import Event
+from otpop.scenario.groups import Age, Group
+from otpop.scenario.lifespan import Lifespan
 from otpop.scenario.scenario import Scenario
 from otpop.theory.diagnosis import listed
 
@@ -59,7 +61,7 @@ def methods(result: xr.Dataset) -> str:
     tableaux, settings, sizes = spec.tableaux, spec.settings(), result.sizes
     sampled = min(spec.recording.sample, spec.size)
     sentences = [
-        f"We simulated {counted(spec.size, 'agent')}"
+        f"We simulated {'up to ' * spec.has_vacancies}{counted(spec.size, 'agent')}"
         f" for {counted(sizes['generation'], 'generation')}"
         f" in {counted(sizes['replicate'], 'independent run')}, with otpop {versions['otpop']}"
         f" (seed {spec.seed}).",
@@ -71,19 +73,18 @@ def methods(result: xr.Dataset) -> str:
         *_learner(spec, settings["learner"]),
         *_lexicon(spec),
         *_hearing(spec),
+        *_lives(spec),
         *(
             description.methods.format(label=description.label.lower(), value=_value(value))
             for description, value in spec.departures()
             if description.methods
         ),
         *map(_group, spec.groups),
-        *(
-            f"{counted(event.rounds, 'round') + ' into' if event.rounds else 'At the start of'} "
-            f"generation {event.generation}, the settings changed to {_settings(event.changes)}."
-            for event in spec.events
-        ),
+        *map(_age, spec.ages),
+        *map(_event, spec.events),
         f"Languages were measured on {'all' if sampled == spec.size else 'a sample of'} "
-        f"{counted(sampled, 'agent')} of each run, "
+        f"{'agents' if sampled == spec.size and spec.has_vacancies else counted(sampled, 'agent')}"
+        " of each run, "
         f"with {result.attrs['probabilities']} probabilities.",
     ]
     if agent := result.attrs["agent_class"]:
@@ -179,25 +180,63 @@ def _hearing(spec: Scenario) -> list[str]:
     sources = listed([f"{100 * s:.3g}% from {_SOURCES[name]}" for name, s in spec.hearing if s])
     inputs = {"corpus": "by their corpus frequency", "uniform": "uniformly"}
     sentences = [
-        f"In its life it heard {counted(spec.lifetime, 'token')}: {sources}.",
+        f"In {'a mean' if spec.survival else 'its'} life it heard "
+        f"{counted(spec.lifetime, 'token')}: {sources}.",
         f"Inputs were drawn {inputs.get(str(spec.inputs), f'by {_value(spec.inputs)}')}.",
     ]
-    if spec.hearing.elders and not all(learner.founders for learner in spec.resolved_learners):
+    if spec.hears_elders and not all(learner.founders for learner in spec.resolved_learners):
         sentences.append("Until an agent had died at a node, the corpus was heard in its place.")
     if spec.timing == "sequential":
         sentences.append(
             f"Exchanges came one at a time, each starting from a random {spec.pairing}."
         )
-    elif spec.hearing.peers:
+    elif any(role.hearing.peers for role in spec.all_roles):
         sentences.append(
             "Agents spoke from their grammars as they were at the start of each round."
         )
     return sentences
 
 
+def _lives(spec: Scenario) -> list[str]:
+    sentences = []
+    if calendar := spec.calendar:
+        sentences.append(
+            f"A run began in {calendar.start:g}; a generation was {calendar.years:g} years."
+        )
+    if isinstance(spec.lifespan, Lifespan):
+        table = _value(spec.lifespan.model_dump(exclude_none=True))
+        sentences.append(f"Lifespans were drawn by {table}, with a mean of {life(spec)}.")
+    elif spec.lifespan:
+        sentences.append(f"Lives lasted {life(spec)}.")
+    if spec.has_vacancies:
+        sentences.append("An agent with no living neighbour heard a random inhabitant instead.")
+    return sentences
+
+
+def life(spec: Scenario) -> str:
+    """The length of a mean life."""
+    unit, per_generation = spec.age_unit
+    return f"{spec.lifetime / spec.rounds * per_generation:.4g} {unit}"
+
+
+def _given(table: Group | Age, *apart: str) -> str:
+    given = table.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={*apart})
+    return _settings(given)
+
+
 def _group(group: Group) -> str:
-    given = group.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"name"})
-    return f"The group “{group.name}” had {_settings(given)}."
+    return f"The group “{group.name}” had {_given(group, 'name')}."
+
+
+def _age(age: Age) -> str:
+    return f"The stage of life “{age.name}” had {_given(age, 'name')}."
+
+
+def _event(event: Event) -> str:
+    start = f"generation {event.generation}" if event.year is None else f"{event.year:g}"
+    when = f"{counted(event.rounds, 'round')} into" if event.rounds else "At the start of"
+    kept = ", and those who changed group kept their grammars" if event.keep_grammars else ""
+    return f"{when} {start}, the settings changed to {_settings(event.changes)}{kept}."
 
 
 def _settings(table: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ import xarray as xr
 from otpop.analysis.findings import Findings
 from otpop.measures.convergence import divergence
 from otpop.reports import change, grammar
-from otpop.reports.methods import ties
+from otpop.reports.methods import life, ties
 from otpop.reports.wording import counted
 from otpop.reports.words import words
 from otpop.results.schema import has_recorded, scenario_of
@@ -91,11 +91,26 @@ def _population(spec: Scenario, result: xr.Dataset) -> str:
     heard = " and ".join(f"{source} ({share:.0%})" for source, share in spec.hearing if share)
     replicates = f" in each of {runs:,} replicates" if runs > 1 else ""
     planned = f" of {spec.generation_count} planned" if generations < spec.generation_count else ""
-    life = f", in a life of {spec.lifespan:g} generations" if spec.lifespan else ""
-    groups = f" Groups: {listed([group.name for group in spec.groups])}." if spec.groups else ""
-    events = f" {counted(len(spec.events), 'event')}." if spec.events else ""
-    return (
-        f"{counted(spec.size, 'learner')} ({'; '.join(kinds)}) on the {graph} graph{replicates}, "
-        f"for {counted(generations, 'generation')}{planned}. {ties(result)} Each hears "
-        f"{counted(spec.lifetime, 'token')} from {heard}{life}.{groups}{events} Seed {spec.seed}."
+    dates = f" ({spec.when(0)} to {spec.when(generations)})" if spec.calendar else ""
+    lasting = f", in a {'mean ' * bool(spec.survival)}life of {life(spec)}" if spec.lifespan else ""
+    exposure = spec.resolved_learners[-1].exposure
+    tokens = f"{'about ' * (exposure < 1)}{counted(round(spec.lifetime * exposure), 'token')}"
+    hear_alike = all(
+        (role.hearing, role.learner.exposure) == (spec.hearing, exposure) for role in spec.roles
     )
+    who = "Each" if hear_alike else "Unless its group or age says otherwise, each"
+    learners = counted(spec.size, "learner")
+    if "inhabitants" in result:
+        first, last = result.inhabitants.mean("replicate").values[[0, -1]]
+        learners = f"{first:,.0f} learners at first and {last:,.0f} at last, at {spec.size:,} nodes"
+    sentences = [
+        f"{learners} ({'; '.join(kinds)}) on the {graph} graph{replicates}, "
+        f"for {counted(generations, 'generation')}{planned}{dates}.",
+        ties(result),
+        f"{who} hears {tokens} from {heard}{lasting}.",
+        f"Groups: {listed([group.name for group in spec.groups])}." if spec.groups else "",
+        f"Ages: {listed([age.name for age in spec.ages])}." if spec.ages else "",
+        f"{counted(len(spec.events), 'event')}." if spec.events else "",
+        f"Seed {spec.seed}.",
+    ]
+    return " ".join(filter(None, sentences))

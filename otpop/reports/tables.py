@@ -8,7 +8,14 @@ import xarray as xr
 from otpop.analysis.changes import changes_in
 from otpop.analysis.findings import Findings
 from otpop.reports.wording import estimate
-from otpop.results.schema import RANGES, SHARES, measures_of, over_replicates
+from otpop.results.schema import (
+    RANGES,
+    SHARES,
+    living_rankings,
+    measures_of,
+    over_replicates,
+    scenario_of,
+)
 
 
 def _first_and_last(result: xr.Dataset) -> list[int]:
@@ -23,7 +30,7 @@ def language_table(findings: Findings) -> list[list[str]]:
     if best:
         columns[f"best fit ({best.kind})"] = best.probabilities[outputs.rows]
     for generation in _first_and_last(result):
-        columns[f"generation {generation}"] = language.sel(generation=generation).values[
+        columns[findings.spec.when(generation)] = language.sel(generation=generation).values[
             outputs.rows
         ]
     return [["input", "output", *columns]] + [
@@ -38,7 +45,7 @@ def language_table(findings: Findings) -> list[list[str]]:
 
 def ranking_table(result: xr.Dataset) -> list[list[str]]:
     """The spread of the last generation's rankings, highest first."""
-    rankings = result.ranking.isel(generation=-1).values.reshape(-1, result.sizes["constraint"])
+    rankings = living_rankings(result.isel(generation=-1))
     low, high = np.quantile(rankings, [0.05, 0.95], axis=0)
     columns = np.array([rankings.mean(axis=0), rankings.std(axis=0), low, high]).T
     return [["constraint", "mean", "sd", "5%", "95%"]] + [
@@ -50,7 +57,7 @@ def ranking_table(result: xr.Dataset) -> list[list[str]]:
 def measures_table(result: xr.Dataset) -> list[list[str]]:
     """Each measure in the first and last generation."""
     generations = _first_and_last(result)
-    rows = [["measure", *(f"generation {g}" for g in generations)]]
+    rows = [["measure", *map(scenario_of(result).when, generations)]]
     for name in measures_of(result):
         means = over_replicates(result[name].sel(generation=generations), RANGES.get(name))
         rows.append([name, *(estimate(each, ".3g") for each in means.values)])

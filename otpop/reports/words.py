@@ -4,13 +4,14 @@ import xarray as xr
 
 from otpop.analysis.words import BANDS, by_word
 from otpop.reports.wording import counted
+from otpop.results.schema import scenario_of
 from otpop.theory.diagnosis import listed
 
 
 def words(result: xr.Dataset) -> str:
     """The regular outputs in each band of frequency, the exceptions, and the wug test."""
     found = by_word(result)
-    last, generation = found.isel(generation=-1), found.generation.values[-1]
+    last, date = found.isel(generation=-1), scenario_of(result).when(found.generation.values[-1])
     sentences, fates = [], []
     for band in BANDS:
         members = last.isel(entry=(last.band.values == band) & last.observed.notnull().values)
@@ -18,7 +19,7 @@ def words(result: xr.Dataset) -> str:
             sentences.append(
                 f"{counted(len(set(members.word.values)), f'{band} word')}: regular outputs have "
                 f"{members.observed.mean():.1%} in the corpus, and {members.regular.mean():.1%} in "
-                f"generation {generation}."
+                f"{date}."
             )
         if count := int(members.exception.sum()):
             fates.append(f"{members.survives.sum('entry').mean():.3g} of {count:,} {band} ones")

@@ -45,6 +45,8 @@ def grammar_of(
                 f"there is no {name} {number}; they run from {known[0]} to {known[-1]}"
             )
     spec, chosen = scenario_of(result), result.sel(wanted)
+    if chosen.ranking.isnull().any():
+        raise OtpopError(f"the node of agent {agent} is vacant in that generation")
     return Grammar.of(
         spec.tableaux, spec.resolved_learners[int(chosen.group_of)].evaluator, chosen.ranking.values
     )
@@ -76,7 +78,8 @@ def write_tidy(
     if "agent" in table.dims:
         places = result.group_of if "generation" in table.dims else result.start_group_of
         table["group"] = places.copy(data=result.group.values[places.values])
-        table = table.assign(age=result.age) if "age" in result and places.ndim > 2 else table
+        more = [name for name in ("age", "occupied") if name in result and places.ndim > 2]
+        table = table.assign({name: result[name] for name in more})
     dimensions = next(iter(table.data_vars.values())).dims
     outer = max(dimensions, key=lambda name: (name == "generation", table.sizes[name]))
     stride = max(1, _ROWS * table.sizes[outer] // max(1, next(iter(table.data_vars.values())).size))

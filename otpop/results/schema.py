@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from otpop.arrays import Floats
 from otpop.errors import OtpopError
 from otpop.formats.text import confined
 from otpop.measures.catalogue import MEASURES, VARIABLES
 from otpop.measures.intervals import ESTIMATE, mean_interval
 from otpop.measures.measure import EACH, Record
+from otpop.scenario.calendar import Calendar
 from otpop.scenario.learner import choices
 from otpop.scenario.migration import migrated
 from otpop.scenario.scenario import FORMAT_VERSION, Scenario
@@ -22,7 +24,8 @@ Range = tuple[float, float]
 SHARES, AMOUNTS = (0.0, 1.0), (0.0, np.inf)
 #: The values that each measure can take, where not all can.
 RANGES: dict[str, Range] = {
-    **dict.fromkeys(("divergence", "teacher_divergence", "ranking_shift", "agents"), AMOUNTS),
+    **dict.fromkeys(("divergence", "teacher_divergence", "ranking_shift"), AMOUNTS),
+    **dict.fromkeys(("agents", "inhabitants"), AMOUNTS),
     **dict.fromkeys(("probability", "variation_within", "variation_between"), SHARES),
     "theory_variation_between": SHARES,
 }
@@ -47,12 +50,13 @@ def scenario_attributes(spec: Scenario) -> dict[str, Any]:
 
 def assemble(fixed: xr.Dataset, records: Sequence[Record]) -> xr.Dataset:
     """The result of these generations."""
-    return fixed.assign(
+    result = fixed.assign(
         {
             name: (VARIABLES[name].dimensions, values, {"long_name": VARIABLES[name].meaning})
             for name, values in stack(records).items()
         }
     )
+    return result.set_coords("year") if "year" in result else result
 
 
 def result_bytes(scenario: Scenario) -> int:
@@ -106,6 +110,20 @@ def over_replicates(values: xr.DataArray, within: Range | None = None) -> xr.Dat
     return found.assign_coords(estimate=ESTIMATE)
 
 
+def calendar_attributes(spec: Scenario) -> dict[str, float]:
+    """Its calendar, as a result and the datasets that are made from it carry that."""
+    if spec.calendar is None:
+        return {}
+    return {"start_year": spec.calendar.start, "generation_years": spec.calendar.years}
+
+
+def calendar_of(data: xr.Dataset) -> Calendar | None:
+    """The calendar in those attributes, if there is one."""
+    if not {"start_year", "generation_years"} <= data.attrs.keys():
+        return None
+    return Calendar(start=data.attrs["start_year"], years=data.attrs["generation_years"])
+
+
 def measures_of(result: xr.Dataset) -> list[str]:
     """The variables that have one value for each replicate and generation."""
     return [str(name) for name, values in result.items() if values.dims[-2:] == EACH]
@@ -116,9 +134,16 @@ def has_recorded(result: xr.Dataset, *measures: str) -> bool:
     return all(any(name in result for name in MEASURES[each].variables) for each in measures)
 
 
+def living_rankings(result: xr.Dataset) -> Floats:
+    """All its rankings, a row each, without those of vacant nodes."""
+    rankings = result.ranking.values.reshape(-1, result.sizes["constraint"])
+    return np.asarray(rankings[np.isfinite(rankings[:, 0])] if "occupied" in result else rankings)
+
+
 def general_probability(result: xr.Dataset) -> xr.DataArray:
-    """What the constraints alone give. Two inputs' speech may also differ by their words."""
-    return result["wug_probability" if "wug_probability" in result else "probability"]
+    """What the constraints alone give. Two inputs' speech may also differ by words or forces."""
+    names = ("grammar_probability", "wug_probability", "probability")
+    return result[next(name for name in names if name in result)]
 
 
 def require(result: xr.Dataset, *measures: str) -> None:

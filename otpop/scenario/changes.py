@@ -8,7 +8,10 @@ from otpop.scenario.settings import Settings
 
 #: The tables whose keys change one at a time, and how deep those keys lie. Any other value is
 #: replaced whole, as the shares of `hearing` must be.
-_DEPTHS = {"learner": 2, "lexicon": 2, "network": 2, "channel": 2, "recording": 2, "groups": 3}
+_DEPTHS = {
+    **dict.fromkeys(("learner", "lexicon", "network", "channel", "recording", "calendar"), 2),
+    **dict.fromkeys(("groups", "ages"), 3),
+}
 
 
 def dotted(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -47,9 +50,9 @@ def _entries(table: Any) -> dict[str, Any]:
 
 
 def _place(items: list[Any], key: str) -> int:
-    """The position that a key gives: a number from 0, or a group's name."""
+    """The position that a key gives: a number from 0, or a table's name."""
     if key.isdecimal() and int(key) < len(items):
         return int(key)
     if names := {e["name"]: i for i, e in enumerate(map(_entries, items)) if "name" in e}:
-        return look_up("group", key, names)
+        return look_up("name", key, names)
     raise OtpopError(f"'{key}' is no position in a list of {len(items)}, counted from 0")

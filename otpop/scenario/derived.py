@@ -1,26 +1,31 @@
 """What follows from a scenario's settings."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from otpop.arrays import Floats
-from otpop.errors import OtpopError, SettingError, setting, unknown
+from otpop.arrays import Floats, Ints, indices
+from otpop.errors import OtpopError, SettingError, check_limit, setting
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.lexicon import Lexicon
 from otpop.grammar.tableaux import Tableaux
 from otpop.jit.streams import Key, derive
 from otpop.learning.words import NO_INDEXING, Indexing
+from otpop.scenario.calendar import in_generations
 from otpop.scenario.changes import with_value
 from otpop.scenario.descriptions import descriptions
 from otpop.scenario.fields import ScenarioFields
-from otpop.scenario.groups import OTHERS, Group
+from otpop.scenario.groups import OTHERS, Age, Group
+from otpop.scenario.hearing import corpus_shares, input_shares
 from otpop.scenario.learner import Learner
 from otpop.scenario.lexicon import LexiconSettings, in_force
+from otpop.scenario.lifespan import Lifespan
 from otpop.scenario.network import takes_size
 from otpop.scenario.resolved import ResolvedLearner
+from otpop.scenario.roles import Role
 
 
 class ScenarioSettings(ScenarioFields):
@@ -35,7 +40,10 @@ class ScenarioSettings(ScenarioFields):
     def links_generations(self) -> bool:
         """Whether one generation is more than a repetition of the one before."""
         inherited = any(learner.inherit for learner in self.learners.values())
-        return bool(self.hearing.elders or self.lifespan or self.events or inherited)
+        tables = [self, *self.groups, *self.ages]
+        elders = any(table.hearing and table.hearing.elders for table in tables)  # type: ignore[attr-defined]
+        grows = any(self.by_group("growth"))
+        return bool(elders or self.lifespan or self.events or inherited or grows)
 
     @property
     def generation_count(self) -> int:
@@ -47,30 +55,62 @@ class ScenarioSettings(ScenarioFields):
         """The number of rounds in a generation."""
         return self.steps * self.utterances
 
-    @property
+    def in_rounds(self, duration: float | str) -> int:
+        """The length of a `Duration`."""
+        return round(in_generations(duration, self.calendar) * self.rounds)
+
+    @cached_property
+    def survival(self) -> tuple[Floats, Floats] | None:
+        """If lifespans are drawn: ages in rounds, and the share of agents who reach each."""
+        if not isinstance(self.lifespan, Lifespan):
+            return None
+        with setting("lifespan"):
+            ages, shares = self.lifespan.survival(self.calendar)
+        return ages * self.rounds, shares
+
+    @cached_property
     def lifetime(self) -> int:
-        """The number of rounds that an agent lives."""
-        return round((self.lifespan or 1) * self.rounds)
+        """The number of rounds that an agent lives, on average."""
+        if self.survival:
+            ages, shares = self.survival
+            return round(float(np.diff(ages) @ (shares[:-1] + shares[1:])) / 2)
+        with setting("lifespan"):
+            return self.in_rounds(1 if self.lifespan is None else self.lifespan)
+
+    @property
+    def longest_life(self) -> int:
+        """About the most rounds that any agent lives."""
+        return round(self.survival[0][-1]) if self.survival else self.lifetime
 
     @property
     def cohort_count(self) -> int:
         """`cohorts`: by default 10 if there is a lifespan; otherwise all are born at once."""
         return self.cohorts or (min(10, self.lifetime) if self.lifespan else 1)
 
+    @cached_property
+    def event_times(self) -> list[int]:
+        """The round at which each event comes."""
+        times = []
+        for number, event in enumerate(self.events):
+            with setting(f"events.{number}"):
+                times.append(event.time(self.rounds, self.calendar))
+        return times
+
     @property
     def event_order(self) -> list[int]:
         """The positions of the events, from the earliest on."""
-        return sorted(range(len(self.events)), key=lambda n: self.events[n].time(self.rounds))
+        return sorted(range(len(self.events)), key=self.event_times.__getitem__)
 
     @cached_property
     def epochs(self) -> list[tuple[int, "ScenarioSettings"]]:
         """The round from which each state of affairs holds: this one, then one for each event."""
         epochs, length = [(0, self)], self.generation_count
         for number in self.event_order:
-            time = self.events[number].time(self.rounds)
+            time = self.event_times[number]
             with setting(f"events.{number}"):
                 if not 0 < time < length * self.rounds:
-                    raise OtpopError(f"this is not within the run, of {length} generations")
+                    dates = f", to {self.when(length)}" if self.calendar else ""
+                    raise OtpopError(f"this is not within the run, of {length} generations{dates}")
                 for key in self.events[number].changes:
                     _check_changeable(key)
                 changed = epochs[-1][1]._changed({**self.events[number].changes, "events": []})
@@ -79,18 +119,132 @@ class ScenarioSettings(ScenarioFields):
                     raise OtpopError(f"the network must keep its {self.size} nodes")
         return epochs
 
+    def when(self, generation: float) -> str:
+        """The end of a generation, as a sentence or a table names it."""
+        if self.calendar:
+            return f"{self.calendar.year(generation):g}"
+        return f"generation {generation:g}"
+
+    @property
+    def age_unit(self) -> tuple[str, float]:
+        """The unit in which a result gives ages, and how many of those make a generation."""
+        return ("years", self.calendar.years) if self.calendar else ("generations", 1.0)
+
+    @cached_property
+    def all_roles(self) -> list[Role]:
+        """Those of every epoch."""
+        return [role for _, epoch in self.epochs for role in epoch.roles]
+
     @property
     def hears_elders(self) -> bool:
         """Whether elders are heard at any time."""
-        return any(epoch.hearing.elders for _, epoch in self.epochs)
+        return any(role.hearing.elders for role in self.all_roles)
+
+    def hears_only(self, source: str) -> bool:
+        """Whether all agents take all their tokens from this source, in this epoch."""
+        return all(getattr(role.hearing, source) == 1 for role in self.roles)
 
     @property
     def is_adaptive(self) -> bool:
         """Whether any learner ever has an adaptive schedule."""
-        resolved_learners = (
-            learner for _, epoch in self.epochs for learner in epoch.resolved_learners
+        return any(role.learner.learning.schedule.adaptive for role in self.all_roles)
+
+    @cached_property
+    def has_bias(self) -> bool:
+        """Whether anyone ever speaks with a production bias."""
+        return any(role.learner.bias.any() for role in self.all_roles)
+
+    @cached_property
+    def has_recoverability(self) -> bool:
+        """Whether anyone ever avoids forms that could be misunderstood."""
+        return any(role.learner.recoverability for role in self.all_roles)
+
+    @cached_property
+    def has_vacancies(self) -> bool:
+        """Whether a node can ever be without an agent."""
+        epochs = [epoch for _, epoch in self.epochs]
+        return any(self.arrivals) or any(
+            min(epoch.by_group("occupied")) < 1 or min(epoch.by_group("growth")) < 0
+            for epoch in epochs
         )
-        return any(learner.learning.schedule.adaptive for learner in resolved_learners)
+
+    @cached_property
+    def has_migration(self) -> bool:
+        """Whether agents ever change places."""
+        return any(any(epoch.by_group("migration")) for _, epoch in self.epochs)
+
+    def by_group(self, key: str) -> list[Any]:
+        """Each group's value of a setting that a group may have its own of."""
+        own = [getattr(group, key) for group in self.groups]
+        return [getattr(self, key) if value is None else value for value in [*own, None]]
+
+    @cached_property
+    def arrivals(self) -> list[int]:
+        """The age in rounds at which each group's members join the population."""
+        ages = []
+        for number, group in enumerate(self.groups):
+            with setting(f"groups.{number}.arrival"):
+                ages.append(self.in_rounds(group.arrival or 0))
+        return [*ages, 0]
+
+    @cached_property
+    def age_spans(self) -> list[tuple[int, float]]:
+        """The rounds of life from and until which each of `ages` holds."""
+        spans = []
+        for number, age in enumerate(self.ages):
+            with setting(f"ages.{number}"):
+                until = math.inf if age.until is None else self.in_rounds(age.until)
+                spans.append((self.in_rounds(age.since), until))
+        return spans
+
+    @cached_property
+    def age_limits(self) -> list[int]:
+        """The rounds of life at which a new band of age begins, after the first."""
+        ends = {end for span in self.age_spans for end in span}
+        return sorted(int(end) for end in ends if 0 < end < self.longest_life)
+
+    @cached_property
+    def roles(self) -> list[Role]:
+        """Every group in the first band of age, then every group in the next, and so on."""
+        check_limit("groups × bands of age", len(self.learners) * (len(self.age_limits) + 1))
+        starts = [0, *self.age_limits]
+        return [self._role(group, age) for age in starts for group in range(len(self.learners))]
+
+    def role_of(self, groups: Ints, ages: Any) -> Ints:
+        """The positions in `roles` of agents of these groups who have lived so many rounds."""
+        if not self.age_limits:
+            return groups
+        bands = np.searchsorted(self.age_limits, ages, side="right")
+        return indices(groups + bands * (len(self.groups) + 1))
+
+    def last_role(self, group: Any) -> Any:
+        """The role in which a group's members end their lives, and speak on as elders."""
+        return group + len(self.age_limits) * len(self.learners)
+
+    def _role(self, group: int, age: int) -> Role:
+        name, settings = list(self.learners.items())[group]
+        learner, key = self.resolved_learners[group], f"groups.{group}" if name != OTHERS else ""
+        tables: list[Any] = [self, *self.groups[group : group + 1]]
+        for number, (stage, span) in enumerate(zip(self.ages, self.age_spans, strict=True)):
+            if span[0] <= age < span[1] and name in (stage.groups or [name]):
+                tables.append(stage)
+                with setting(key := f"ages.{number}"):
+                    settings = stage.over(settings)
+                    learner = self._resolved(settings)
+
+        def last(key: str) -> Any:
+            return [value for table in tables if (value := getattr(table, key)) is not None][-1]
+
+        transmission, shares = self.transmission, self.input_shares()
+        with setting(key):
+            if last("channel") is not self.channel:
+                with setting("channel"):
+                    transmission = last("channel").matrices(self.tableaux)
+            if last("inputs") is not self.inputs:
+                shares = input_shares(last("inputs"), self.tableaux, self.words)
+        ages = tuple(table.name for table in tables if isinstance(table, Age))
+        hearing, channel = last("hearing"), last("channel")
+        return Role(name, ages, settings, learner, hearing, channel, transmission, shares)
 
     @cached_property
     def panel_size(self) -> int:
@@ -100,7 +254,7 @@ class ScenarioSettings(ScenarioFields):
         affordable = tokens // (150 * len(self.tableaux.distinct[0].candidates)) if noisy else 32
         return self.recording.panel or min(max(affordable, 8), 32)
 
-    @property
+    @cached_property
     def learners(self) -> dict[str, Learner]:
         """The settings of each group by name, ending with those of all other agents."""
         return {g.name: g.over(self.learner) for g in self.groups} | {OTHERS: self.learner}
@@ -108,15 +262,17 @@ class ScenarioSettings(ScenarioFields):
     @cached_property
     def resolved_learners(self) -> list[ResolvedLearner]:
         """`learners`, resolved for the tableaux."""
-        corpus = self.words.pooled if self.words else self.tableaux
-        context = self.tableaux, corpus, self.classes, self.lifetime
         with setting("learner"):
-            others = ResolvedLearner(self.learner, *context)
+            others = self._resolved(self.learner)
         resolved_learners = []
         for number, group in enumerate(self.groups):
             with setting(f"groups.{number}"):
-                resolved_learners.append(ResolvedLearner(group.over(self.learner), *context))
+                resolved_learners.append(self._resolved(group.over(self.learner)))
         return [*resolved_learners, others]
+
+    def _resolved(self, learner: Learner) -> ResolvedLearner:
+        corpus = self.words.pooled if self.words else self.tableaux
+        return ResolvedLearner(learner, self.tableaux, corpus, self.classes, self.lifetime)
 
     @cached_property
     def lexicon_settings(self) -> LexiconSettings | None:
@@ -162,36 +318,15 @@ class ScenarioSettings(ScenarioFields):
 
     def input_shares(self) -> Floats:
         """How often each input is spoken."""
-        tableaux = self.tableaux
-        if isinstance(self.inputs, dict):
-            if missing := self.inputs.keys() - tableaux.inputs:
-                raise SettingError("inputs", unknown("input", missing.pop(), tableaux.inputs))
-            _, name, copies = np.unique(tableaux.inputs, return_inverse=True, return_counts=True)
-            weights = (
-                np.array([self.inputs.get(each, 0) for each in tableaux.inputs]) / copies[name]
-            )
-        elif self.inputs == "uniform":
-            weights = np.ones(len(tableaux.inputs))
-        elif self.words:
-            weights = self.words.input_frequencies
-        else:
-            weights = tableaux.totals(tableaux.frequencies)
-        if not weights.any():
-            raise SettingError(
-                "inputs", 'no input has a frequency; give some, or set it to "uniform"'
-            )
-        return np.asarray(weights / weights.sum())
+        return self._input_shares
 
-    def corpus_shares(self, group: int = -1) -> Floats:
-        """How often each input is heard in a group's corpus, which lacks those without data."""
-        corpus = self.resolved_learners[group].corpus
-        weights = self.input_shares() * (corpus.totals(corpus.frequencies) > 0)
-        return np.asarray(weights / (weights.sum() or 1))
+    @cached_property
+    def _input_shares(self) -> Floats:
+        return input_shares(self.inputs, self.tableaux, self.words)
 
-    def corpus_tokens(self, group: int = -1) -> Floats:
-        """Each candidate's share of all the tokens in a group's corpus."""
-        corpus = self.resolved_learners[group].corpus
-        return corpus.observed * self.corpus_shares(group)[corpus.tableau_of]
+    def corpus_shares(self) -> Floats:
+        """How often each input is heard in the corpus of `[learner]`."""
+        return corpus_shares(self.input_shares(), self.resolved_learners[-1].corpus)
 
     @property
     def observed(self) -> Floats:
@@ -200,23 +335,23 @@ class ScenarioSettings(ScenarioFields):
 
     def hears_corpus(self, groups: Sequence[int] | None = None) -> bool:
         """Whether a population of these groups, or of all, ever hears a corpus."""
-        resolved_learners = (
-            self.resolved_learners
-            if groups is None
-            else [self.resolved_learners[each] for each in groups]
-        )
-        unfounded = any(learner.founders is None for learner in resolved_learners)
-        return bool(self.hearing.corpus or (self.hearing.elders and unfounded))
+        roles = self._roles_of(groups)
+        unfounded = any(role.learner.founders is None for role in roles)
+        return any(role.hearing.corpus or (role.hearing.elders and unfounded) for role in roles)
 
     def check_corpora(self, groups: Sequence[int]) -> None:
         """Refuse a population of these groups if it would hear an empty corpus."""
-        for group in groups if self.hears_corpus(groups) else ():
-            if not self.resolved_learners[group].corpus.frequencies.any():
+        for role in self._roles_of(groups) if self.hears_corpus(groups) else ():
+            if not role.learner.corpus.frequencies.any():
                 raise SettingError(
                     "tableaux", "every frequency is 0, so there is no corpus to hear"
                 )
-            if not self.corpus_shares(group).any():
+            if not role.corpus_tokens.any():
                 raise SettingError("inputs", "none of these inputs has data in the corpus")
+
+    def _roles_of(self, groups: Sequence[int] | None) -> list[Role]:
+        count = len(self.learners)
+        return [role for n, role in enumerate(self.roles) if groups is None or n % count in groups]
 
     @cached_property
     def transmission(self) -> tuple[Any, Any]:
@@ -240,10 +375,10 @@ def _check_changeable(key: str) -> None:
     tables = [name for name, each in descriptions(ScenarioSettings).items() if each.event]
     of_learners = [name for name, each in descriptions(Group).items() if each.event]
     top, *rest = key.split(".")
-    own = {"learner": rest[:1], "groups": rest[1:2]}.get(top)
+    own = {"learner": rest[:1], "groups": rest[1:2], "ages": rest[1:2]}.get(top)
     if top not in tables and not (own and own[0] in of_learners):
         raise SettingError(
             key,
-            f"an event can change only {', '.join(tables)}, and these keys of learner or of "
-            f"groups.NAME: {', '.join(of_learners)}",
+            f"an event can change only {', '.join(tables)}, and these keys of learner, "
+            f"groups.NAME or ages.NAME: {', '.join(of_learners)}",
         )

@@ -36,6 +36,10 @@ class Description:
     theory: bool = False  # whether the theory's curves still hold
     force: str = ""  # what to call it as a cause of change, if a control run is to test it
 
+    def is_neutral(self, value: Any) -> bool:
+        """Whether a value makes no difference, as none does that is empty or left out."""
+        return value in (None, [], (), {}, self.neutral)
+
 
 def described(value: Any, label: str, help: str, **more: Any) -> Any:
     """A field with this default value, or a function that gives one, and its `Description`."""
@@ -68,7 +72,7 @@ def descriptions(table: type[BaseModel]) -> dict[str, Description]:
 def departures(
     table: type[BaseModel], values: Mapping[str, Any]
 ) -> Iterator[tuple[Description, Any]]:
-    """Each of a table's values that is not neutral. One that is empty or left out is neutral."""
+    """Each of a table's values that is not neutral."""
     for key, description in descriptions(table).items():
-        if (value := values.get(key)) not in (None, [], {}, description.neutral):
+        if not description.is_neutral(value := values.get(key)):
             yield description, value

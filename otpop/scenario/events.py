@@ -7,35 +7,48 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
-from otpop.errors import SettingError, setting
+from otpop.errors import OtpopError, SettingError, setting
+from otpop.scenario.calendar import Calendar
 from otpop.scenario.changes import dotted
 from otpop.scenario.corpus import as_counts
 from otpop.scenario.descriptions import described
 from otpop.scenario.network import Network, names_a_file, read_graph, write_graph
-from otpop.scenario.settings import Count, Settings
+from otpop.scenario.settings import Count, Number, Settings
 
 _OWN_KEY = re.compile(r"^(network|learner)\.[^.]*")  # which may have any letter case
 
 
 class Event(Settings):
-    """Changes that come at the start of a `generation`, or some `rounds` into it.
+    """Changes that come at the start of a `generation` or a `year`, or some `rounds` after it.
 
     Its other keys are those of the scenario. Any file that they name is read at once.
     """
 
     model_config = ConfigDict(extra="allow")
 
-    generation: Count = described(..., "Generation", "It comes at its start.", default="required")
-    rounds: Annotated[int, Field(ge=0)] = described(0, "Rounds", "Or else so many rounds into it.")
+    generation: Count | None = described(None, "Generation", "It comes at its start.")
+    year: Number | None = described(None, "Year", "In place of that, with a `calendar`.")
+    rounds: Annotated[int, Field(ge=0)] = described(0, "Rounds", "So many rounds later.")
+    keep_grammars: bool | None = described(
+        None,
+        "Keep grammars",
+        "Whether agents whose group it changes live on. Otherwise founders replace them.",
+    )
 
     @property
     def changes(self) -> dict[str, Any]:
         """Plain data by dotted key."""
         return self.model_extra or {}
 
-    def time(self, rounds: int) -> int:
+    def time(self, rounds: int, calendar: Calendar | None) -> int:
         """The round at which it comes, if a generation has so many."""
-        return (self.generation - 1) * rounds + self.rounds
+        if (self.generation is None) == (self.year is None):
+            raise OtpopError("give an event either a 'generation' or a 'year'")
+        if self.year is None:
+            return ((self.generation or 1) - 1) * rounds + self.rounds
+        if calendar is None:
+            raise SettingError("year", "this needs a [calendar]")
+        return round((self.year - calendar.start) / calendar.years * rounds) + self.rounds
 
     @model_validator(mode="before")
     @classmethod
@@ -61,7 +74,7 @@ class Event(Settings):
 
 def _plain(path: list[str], value: Any) -> Any:
     """A change as JSON would hold it."""
-    depth = {"learner": 1, "groups": 2}.get(path[0], len(path))
+    depth = {"learner": 1, "groups": 2, "ages": 2}.get(path[0], len(path))
     own = path[depth] if depth < len(path) else None
     if value is None:
         raise SettingError("", "an event must give a value")

@@ -1,30 +1,32 @@
 """The top-level settings of a scenario, each with its description."""
 
-import math
 from os import PathLike
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import networkx as nx
-from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from otpop.errors import OtpopError
 from otpop.formats.reader import read_tableaux
 from otpop.grammar.tableaux import Tableaux
+from otpop.scenario.calendar import Calendar, Duration
 from otpop.scenario.channel import Channel
 from otpop.scenario.descriptions import TOLD, described
 from otpop.scenario.events import Event
-from otpop.scenario.groups import Group
+from otpop.scenario.groups import Age, Group, Growth, Migration
+from otpop.scenario.hearing import Hearing, Inputs
 from otpop.scenario.learner import Learner
 from otpop.scenario.lexicon import LexiconSettings
+from otpop.scenario.lifespan import Lifespan
 from otpop.scenario.network import Network
 from otpop.scenario.settings import (
-    Amount,
     Count,
+    Number,
     Seed,
     Settings,
     Share,
-    expecting,
     one_of,
+    or_table,
 )
 from otpop.theory.schedule import needs
 
@@ -32,23 +34,6 @@ _STEPS = 50
 MEASURES = ("language", "curves", "cumulativity", "orderings", "theory", "words")
 # Curves and the theory are compared with the language, and what is said of that needs its words.
 _NEEDED_BY = {"language": ("curves", "theory"), "words": ("language",)}
-
-
-class Hearing(Settings):
-    """The shares of an agent's tokens that come from each source."""
-
-    corpus: Share = described(0.0, "Corpus", "The share of tokens from the file.", form="Hearing")
-    elders: Share = described(
-        0.0, "Elders", "The share from the previous generation.", form="Hearing"
-    )
-    peers: Share = described(0.0, "Peers", "The share from living neighbours.", form="Hearing")
-
-    @model_validator(mode="after")
-    def _adds_up(self) -> Self:
-        if not math.isclose(total := self.corpus + self.elders + self.peers, 1, abs_tol=1e-6):
-            shares = ", ".join(f"{source} = {share:g}" for source, share in self)
-            raise OtpopError(f"the shares must add up to 1, not {total:g} ({shares})")
-        return self
 
 
 class Recording(Settings):
@@ -104,10 +89,7 @@ def _usual_utterances(settings: dict[str, Any]) -> int:
 
 
 _Tableaux = Annotated[Tableaux, PlainValidator(_read_tableaux), PlainSerializer(Tableaux.to_dict)]
-_Inputs = Annotated[
-    Annotated[str, one_of("choice", ("corpus", "uniform"))] | dict[str, Amount],
-    expecting('"corpus", "uniform", or a table of frequencies by input'),
-]
+_Power = Annotated[Number, Field(ge=-10, le=10)]
 
 
 class ScenarioFields(Settings):
@@ -156,22 +138,74 @@ class ScenarioFields(Settings):
         methods=TOLD,
         theory=True,
     )
-    lifespan: Annotated[Amount, Field(gt=0)] | None = described(
+    calendar: Calendar | None = described(
+        None,
+        "Calendar",
+        "With it, results, figures and the summary are in years.",
+        table=Calendar,
+        methods=TOLD,
+        theory=True,
+    )
+    lifespan: Annotated[Any, or_table(Lifespan, Duration)] = described(
         None,
         "Lifespan",
-        "In generations, if they overlap.",
+        'If generations overlap: their number in a life, `"75 years"`, or a table.',
+        table=Lifespan,
         form="Life cycle",
-        methods="Lives lasted {value} generations.",
+        methods=TOLD,
     )
     cohorts: Count | None = described(
         None,
         "Cohorts",
-        "Age groups, born in turn.",
+        "Age groups that are born in turn, in a mean life.",
         default="10, with a lifespan",
         form="Life cycle",
         applies=lambda spec: spec.lifespan,
         neutral=1,
-        methods="They overlapped in {value} evenly spaced cohorts.",
+        methods="Births came in {value} evenly spaced cohorts in a mean life.",
+    )
+    occupied: Share = described(
+        1.0,
+        "Occupied",
+        "The share of each group's nodes, from the first on, at which agents are born.",
+        event=True,
+        methods="At first, agents were born at only the share {value} of each group's nodes.",
+    )
+    growth: Growth = described(
+        0.0,
+        "Growth",
+        "That share is multiplied by 1 + this in each generation, up to 1.",
+        event=True,
+        methods="The share of nodes with births grew by the fraction {value} a generation.",
+    )
+    migration: Migration = described(
+        0.0,
+        "Migration",
+        "An agent's chance in a generation to change places with another: anywhere, or by a table "
+        "of their groups.",
+        event=True,
+        methods="Agents changed places with others at the rate {value} a generation, and kept "
+        "their grammars.",
+        force="migration",
+    )
+    prestige_by: dict[str, _Power] = described(
+        {},
+        "Prestige by node",
+        "`{degree = 1}`: multiplies a speaker's prestige by its degree or numeric attribute, over "
+        "the mean, to this power.",
+        event=True,
+        methods="A speaker's prestige was multiplied by these properties of its node, each over "
+        "its mean and to the given power: {value}.",
+        force="the prestige of nodes",
+    )
+    attention_by: dict[str, _Power] = described(
+        {},
+        "Attention by node",
+        "The same for how often it is heard.",
+        event=True,
+        methods="A speaker was heard in proportion to these properties of its node, each to the "
+        "given power: {value}.",
+        force="the attention to some nodes",
     )
     timing: str = described(
         "synchronous",
@@ -191,7 +225,7 @@ class ScenarioFields(Settings):
         methods=TOLD,
         theory=True,
     )
-    inputs: _Inputs = described(
+    inputs: Inputs = described(
         "corpus",
         "Inputs",
         'How often each is spoken: as in the `"corpus"`, `"uniform"`, or by a table. The corpus '
@@ -224,6 +258,13 @@ class ScenarioFields(Settings):
     )
     groups: list[Group] = described(
         [], "Groups", "Agents who differ, in any keys of `learner`.", table=Group, methods=TOLD
+    )
+    ages: list[Age] = described(
+        [],
+        "Ages",
+        "Stages of life that differ, in keys of `learner` that an event may change.",
+        table=Age,
+        methods=TOLD,
     )
     network: Annotated[Network, BeforeValidator(_as_network)] = described(
         Network(),

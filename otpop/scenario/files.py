@@ -83,7 +83,7 @@ def _parse(text: str, folder: Path) -> Scenario:
 def _located(value: Any, folder: Path, key: str = "") -> Any:
     """Settings in which every file's name starts from the scenario's folder."""
     key = key.rpartition(".")[2].casefold()
-    if isinstance(value, list) and key in ("groups", "events"):
+    if isinstance(value, list) and key in ("groups", "ages", "events"):
         return [_located(item, folder) for item in value]
     if isinstance(value, dict) and key not in ("where", "attributes"):
         return {name: _located(item, folder, name) for name, item in value.items()}

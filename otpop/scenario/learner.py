@@ -13,6 +13,7 @@ from otpop.learning.plasticity import Schedule
 from otpop.learning.rules import RULES
 from otpop.scenario.corpus import Corpus
 from otpop.scenario.descriptions import TOLD, described
+from otpop.scenario.hearing import Shares
 from otpop.scenario.settings import (
     BY_CONSTRAINT,
     Amount,
@@ -291,6 +292,80 @@ class Learner(Settings):
         "Prestige",
         "Multiplies the step of whoever hears this agent. A token from the corpus counts 1.",
         event=True,
+    )
+    production_bias: ByConstraint | None = described(
+        None,
+        "Production bias",
+        "Added to the ranking when it speaks to others, and not when it checks what it heard.",
+        event=True,
+        methods="When it spoke to others, {value} was added to its ranking.",
+        neutral=0,
+        force="the production bias",
+    )
+    variant_prestige: dict[str, Amount] | None = described(
+        None,
+        "Prestige of variants",
+        "`{pa = 1.1}`: multiplies its step when it hears this output, from anyone.",
+        event=True,
+        methods="Its steps were multiplied by {value} when it heard those outputs.",
+        force="the prestige of variants",
+    )
+    momentum: Amount | None = described(
+        None,
+        "Momentum",
+        "It aims beyond its peers, by this times the way from the older of them to the younger.",
+        event=True,
+        methods="Its step on a peer's token was multiplied by 1 + 2 × {value} × z, where z is the "
+        "number of standard deviations by which the speaker was younger than its mean speaker.",
+        neutral=0,
+        force="momentum",
+    )
+    recoverability: Share | None = described(
+        None,
+        "Recoverability",
+        "The share of utterances in which it avoids forms that it would take for another input.",
+        event=True,
+        methods="In the share {value} of its utterances to others, it passed over forms from which "
+        "it would itself have understood another input.",
+        neutral=0,
+        force="recoverability",
+    )
+    exposure: Share | None = described(
+        None,
+        "Exposure",
+        "The share of rounds in which it hears a token.",
+        default="1",
+        event=True,
+        neutral=1,
+        methods="Each of those tokens reached it only with the chance {value}.",
+        force="the low exposure",
+    )
+    listens: Shares | None = described(
+        None,
+        "Speakers by group",
+        "`{north = 0.9, south = 0.1}`: the shares of its speakers, among its neighbours.",
+        event=True,
+        methods="It heard the groups in the shares {value}, as far as it had neighbours in them.",
+        force="the choice of speakers by group",
+    )
+    listens_to_ages: Shares | None = described(
+        None,
+        "Speakers by age",
+        "The same for its peers, by the names of `ages`.",
+        event=True,
+        methods="It heard the ages in the shares {value}, as far as it had such peers.",
+        force="the choice of speakers by age",
+    )
+    homophily: Annotated[Amount, Field(le=500)] | None = described(
+        None,
+        "Homophily",
+        "It hears a neighbour exp(−this × d) times as often, if they differ on the share d of "
+        "tokens.",
+        event=True,
+        methods="A neighbour was heard in proportion to exp(−{value} × the total variation "
+        "distance between their languages), which was reviewed at least 10 times a generation.",
+        neutral=0,
+        force="homophily",
     )
     prior: Prior | None = described(
         None,

@@ -1,5 +1,6 @@
 """A learner's settings, resolved for some tableaux into what the engine needs."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from scipy.special import ndtri
 
 from otpop.arrays import Floats
 from otpop.engine.learners import Hearer, Parsing
-from otpop.errors import OtpopError, SettingError, setting
+from otpop.errors import OtpopError, SettingError, setting, unknown
 from otpop.grammar import decisions
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.tableaux import Tableaux
@@ -63,6 +64,12 @@ class ResolvedLearner:
             given = learner.founders
             self.founders = None if given is None else self._start(learner, given)
         self.inherits, self.prestige = learner.inherit, learner.prestige
+        with setting("production_bias"):
+            self.bias = self._bias(learner.production_bias)
+        with setting("variant_prestige"):
+            self.variant_prestige = self._by_output(learner.variant_prestige or {})
+        self.recoverability = learner.recoverability or 0.0
+        self.exposure = 1.0 if learner.exposure is None else learner.exposure
         self.bottleneck = learner.bottleneck or 0
         self.learning = self._learning(learner, lifetime)
         self.hearer = self._hearer(learner)
@@ -83,6 +90,19 @@ class ResolvedLearner:
 
     def _vector(self, values: Any, default: float | Floats | None = None) -> Floats:
         return self.tableaux.by_constraint(self._spelt_out(values), default)
+
+    def _bias(self, values: Any) -> Floats:
+        bias = self._vector(values or 0, 0)
+        if self.tableaux.floor and (bias < 0).any():
+            raise OtpopError("a negative bias could take a weight below the tableaux' floor")
+        return bias
+
+    def _by_output(self, factors: Mapping[str, float]) -> Floats:
+        """A factor for each candidate."""
+        named = {unicodedata.normalize("NFC", name): factor for name, factor in factors.items()}
+        if missing := named.keys() - self.tableaux.outputs:
+            raise OtpopError(unknown("output", min(missing), self.tableaux.outputs))
+        return np.array([named.get(output, 1.0) for output in self.tableaux.outputs])
 
     def _start(self, learner: Learner, initial: Any) -> Start:
         none = self._vector(0)
@@ -163,8 +183,10 @@ class ResolvedLearner:
         tableaux, parsing = self.tableaux, Parsing[str(learner.parsing).upper()]
         if parsing and not tableaux.has_hidden_structure:
             raise SettingError("parsing", "these tableaux have no hidden structure to parse")
-        if learner.hearer != "informed" and len(set(tableaux.outputs)) > tableaux.form_of.max():
-            raise SettingError("hearer", "no two inputs share an output, so none can be mistaken")
+        key = "hearer" if learner.hearer != "informed" else "recoverability"
+        interprets = learner.hearer != "informed" or learner.recoverability
+        if interprets and len(set(tableaux.outputs)) > tableaux.form_of.max():
+            raise SettingError(key, "no two inputs share an output, so none can be mistaken")
         if parsing == Parsing.EXPECTED and self.evaluator.is_categorical:
             raise SettingError("parsing", 'a grammar that never varies needs parsing = "robust"')
         noisy = self.evaluator.noise.any()

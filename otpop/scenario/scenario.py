@@ -66,6 +66,9 @@ class Scenario(ScenarioSettings):
             data["lexicon"] = data.get("lexicon", {})
             if self.indexing.is_learned.any():
                 data["lexicon"]["decay"] = self.indexing.decay
+        data["ages"] = [
+            age.model_dump(mode="json", exclude_unset=True, exclude_none=True) for age in self.ages
+        ]
         data["events"] = self._spelt_out_events()
         for table, group in zip(data["groups"], self.groups, strict=True):
             learner = group.over(self.learner)
@@ -94,7 +97,7 @@ class Scenario(ScenarioSettings):
                 for number, group in enumerate(epoch.groups)
                 if key.startswith("learner.") and key.split(".")[1] not in group.given()
             }
-            tables.append(event.model_dump() | inherited)
+            tables.append(event.model_dump(exclude_none=True) | inherited)
         return tables
 
     def __eq__(self, other: object) -> bool:
@@ -113,7 +116,7 @@ def describe_settings() -> dict[str, Description]:
     -------
     dict
         By dotted key. Each has a `label`, a line of `help`, any `choices`, and whether an `event`
-        may change it. A group also takes the keys of `learner`, which are listed only there.
+        may change it. Groups and ages also take keys of `learner`, which are listed only there.
 
     Examples
     --------

@@ -9,10 +9,12 @@ from otpop.arrays import Floats, Ints
 from otpop.errors import OtpopError, check_limit
 from otpop.jit.streams import derive
 from otpop.jit.threads import serial_algebra
+from otpop.measures.language import survey_for
 from otpop.measures.measure import Record
 from otpop.measures.survey import Speakers, Survey
 from otpop.population.model import Population
-from otpop.results.schema import assemble, result_bytes
+from otpop.results.schema import assemble, calendar_attributes, result_bytes
+from otpop.results.snapshots import recorded_speakers, speakers_in
 from otpop.scenario.scenario import Scenario
 from otpop.simulation.recorder import Recorder
 
@@ -76,26 +78,24 @@ class LiveRun:
         return assemble(self._fixed, [{name: each[name] for name in names} for each in records])
 
     def probabilities(self, tableau: int, agents: Ints) -> Floats:
-        """For each agent, the probability of each candidate in the tableau at this position."""
-        state = self.model.state
-        return self._speak(tableau, state.rankings[agents], state.groups[agents], agents)
+        """For each agent, the probability of each candidate in the tableau at this position.
+
+        It is NaN at a vacant node.
+        """
+        return self._speak(tableau, self._living(agents))
 
     def history(self, tableau: int, agent: int) -> xr.Dataset:
         """The ranking at a node, and its probabilities in a tableau, at each generation's end."""
-        model, start, living = (
-            self.model,
-            self._fixed.isel(replicate=0, agent=agent),
-            self.model.state,
-        )
-        moments = [(0.0, start.start_ranking.values, start.start_group_of.values)]
-        moments += [
-            (r["generation"], r["ranking"][0, agent], r["group_of"][0, agent])
-            for r in self._records
-        ]
-        if (now := model.generation - 1 + model.elapsed / model.spec.steps) > self.finished:
-            moments.append((now, living.rankings[agent], living.groups[agent]))
-        times, rankings, groups = map(np.array, zip(*moments, strict=True))
-        spoken = self._speak(tableau, rankings, groups, np.full(len(times), agent))
+        model, start, spec = self.model, self._fixed.isel(replicate=0, agent=agent), self.model.spec
+        node, times = np.array([agent]), [float(each) for each in range(self.finished + 1)]
+        which, keys = (0, node), derive(spec.seed, node)
+        moments = [speakers_in(self._fixed, spec, 0, which, keys)]
+        moments += [recorded_speakers(r, spec, r["generation"], which, keys) for r in self._records]
+        if (now := model.generation - 1 + model.elapsed / spec.steps) > self.finished:
+            times, moments = [*times, now], [*moments, self._living(node)]
+        speakers = Speakers(*map(np.concatenate, zip(*moments, strict=True)))
+        rankings = np.where(speakers.present[:, None], speakers.rankings, np.nan)
+        spoken = self._speak(tableau, speakers)
         rows = slice(*model.spec.tableaux.starts[tableau : tableau + 2])
         return xr.Dataset(
             {
@@ -107,12 +107,25 @@ class LiveRun:
                 "constraint": start.constraint.values,
                 "candidate": start.parse.values[rows],
             },
+            calendar_attributes(spec),
         )
 
-    def _speak(self, tableau: int, rankings: Floats, groups: Ints, agents: Ints) -> Floats:
-        speakers = Speakers.of(rankings, groups, derive(self.model.spec.seed, agents))
-        return self._survey(tableau).languages(speakers, self.model.threads)
+    def _living(self, agents: Ints) -> Speakers:
+        model, keys = self.model, derive(self.model.spec.seed, agents)
+        speakers = Speakers.of(model.state.rankings[agents], model.mixing.groups[0, agents], keys)
+        speakers = speakers.in_roles(model.spec, model.mixing.spec, model.state.roles[agents])
+        return speakers._replace(present=model.occupied[0, agents])
+
+    def _speak(self, tableau: int, speakers: Speakers) -> Floats:
+        spec = self.model.spec
+        spoken = self._survey(tableau).languages(speakers, self.model.threads)
+        if spec.has_recoverability:
+            spoken = spoken[:, spec.tableaux.tableau_of == tableau]
+        return np.where(speakers.present[:, None], spoken, np.nan)
 
     def _survey_of(self, tableau: int) -> Survey:
-        alone = self.model.spec.tableaux.select([tableau])
-        return Survey(alone, self.model.spec.evaluators, np.ones(1), _DRAWS)
+        """Of that tableau alone, unless what is said in it depends on the others."""
+        spec = self.model.spec
+        if spec.has_recoverability:
+            return survey_for(spec, _DRAWS)
+        return Survey(spec.tableaux.select([tableau]), spec.evaluators, np.ones(1), _DRAWS)

@@ -18,8 +18,9 @@ from otpop.measures.recorded_orderings import Orderings
 from otpop.measures.sample import Sample
 from otpop.measures.words import Words
 from otpop.population.model import Population
+from otpop.population.snapshot import Snapshot
 from otpop.population.speaker import Speaker
-from otpop.results.schema import scenario_attributes
+from otpop.results.schema import calendar_attributes, scenario_attributes
 from otpop.results.snapshots import edges_of, restore
 from otpop.scenario.scenario import Scenario
 
@@ -53,7 +54,7 @@ class Recorder:
         self._begin()
         self.constants = _description(model, survey.exact).assign(edges_of(model.lives))
         for measure in self._measures:
-            self.constants.update(measure.constants(first, self._sample))
+            self.constants.update(measure.constants(first, self._sample.living(first)))
 
     def step(self) -> Record | None:
         """Take one step, and give the generation's record if that was its last."""
@@ -62,19 +63,19 @@ class Recorder:
             model.next_generation()
             self._begin()
         model.step()
-        snapshot = model.lives.snapshot()
+        snapshot, sample = self._present()
         if self._curves:
-            self._curves.observe(snapshot, self._sample)
+            self._curves.observe(snapshot, sample)
         if model.elapsed < model.spec.steps:
             return None
         record: Record = {}
         for measure in self._measures:
-            record |= measure(snapshot, self._sample)
+            record |= measure(snapshot, sample)
         return record
 
     def curves(self) -> Record:
         """The panel's curves through the living generation, as far as it has come."""
-        so_far = self._curves(self.model.lives.snapshot(), self._sample) if self._curves else {}
+        so_far = self._curves(*self._present()) if self._curves else {}
         return {"generation": self.model.generation} | so_far
 
     def catch_up(self, result: xr.Dataset) -> None:
@@ -86,11 +87,16 @@ class Recorder:
         restore(self.model.lives, result, result.sizes["generation"])
         self.model.running = self.model.progress < 1
         if self._language:  # with which the next generation's is compared
-            self._language(self.model.lives.snapshot(), self._sample)
+            self._language(*self._present())
 
     def _begin(self) -> None:
+        start, sample = self._present()
         for measure in self._measures:
-            measure.begin(self.model.lives.snapshot(), self._sample)
+            measure.begin(start, sample)
+
+    def _present(self) -> tuple[Snapshot, Sample]:
+        snapshot = self.model.lives.snapshot()
+        return snapshot, self._sample.living(snapshot)
 
 
 def _description(model: Population, is_exact: bool) -> xr.Dataset:
@@ -118,6 +124,7 @@ def _description(model: Population, is_exact: bool) -> xr.Dataset:
         },
         attrs={
             **scenario_attributes(spec),
+            **calendar_attributes(spec),
             "seed": spec.seed,
             "versions": json.dumps({name: metadata.version(name) for name in _PACKAGES}),
             "probabilities": "exact" if is_exact else "partly sampled",

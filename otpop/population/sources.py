@@ -1,0 +1,122 @@
+"""A society and its mixing, packed for the engine."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from otpop.arrays import Floats, Ints, records
+from otpop.engine.alias_tables import AliasTables, alias_tables, single_table
+from otpop.engine.exchange import AGENT, ROLE, Sources
+from otpop.engine.learners import Forces
+from otpop.engine.loop import Engine
+from otpop.grammar.lexicon import Lexicon
+from otpop.population.mixing import Mixing
+from otpop.population.society import Society
+from otpop.scenario.derived import ScenarioSettings
+
+
+def engine_for(spec: ScenarioSettings) -> Engine:
+    """The compiled loop for the roles of an epoch."""
+    learners = [role.learner for role in spec.roles]
+    biases = np.array([learner.bias for learner in learners])
+    prestige = np.array([learner.variant_prestige for learner in learners])
+    none = np.zeros((len(learners), 0))
+    return Engine(
+        spec.tableaux,
+        [learner.evaluator for learner in learners],
+        [learner.learning for learner in learners],
+        [learner.hearer for learner in learners],
+        spec.indexing,
+        Forces(
+            biases=biases if biases.any() else none,
+            variant_prestige=prestige if (prestige != 1).any() else none,
+            recoverability=np.array([learner.recoverability for learner in learners]),
+        ),
+    )
+
+
+def epoch_sources(society: Society) -> Sources:
+    """What the engine draws tokens from, as far as the settings and the ties say."""
+    spec, unused = society.spec, single_table(np.ones(1))
+    channels = {id(role.transmission): role.transmission[1] for role in spec.roles}
+    is_clear = all(role.channel.is_clear for role in spec.roles)
+    roles = [
+        {
+            "corpus_share": role.hearing.corpus if role.hearing.elders else role.frozen_share,
+            "frozen_share": role.frozen_share,
+            "prestige": role.learner.prestige,
+            "bottleneck": role.learner.bottleneck,
+            "channel": list(channels).index(id(role.transmission)) * len(spec.tableaux.candidates),
+            "as_elder": spec.last_role(number % len(spec.learners)),
+        }
+        for number, role in enumerate(spec.roles)
+    ]
+    corpora, inputs = society.corpora, np.array([role.input_shares for role in spec.roles])
+    forms: Ints = np.zeros((0, 2), np.int64)
+    entries = forms
+    if lexicon := spec.words:
+        corpora, forms = _corpora_of_words(spec, lexicon)
+        inputs = np.tile(lexicon.frequencies, (len(roles), 1))
+        entries = np.column_stack([lexicon.word_of, lexicon.tableau_of]).astype(np.int64)
+    peers, listeners = (
+        society.peers if society.hears_peers else (None, np.ones(society.ties.shape[0]))
+    )
+    return Sources(
+        roles=records(roles, ROLE),
+        corpus=_tables(corpora),
+        inputs=_tables(inputs),
+        channel=unused if is_clear else _tables(sparse.vstack(list(channels.values()))),
+        elders=_tables(society.elders) if society.hears_elders else unused,
+        peers=_tables(peers) if society.hears_peers else unused,
+        listeners=_tables(listeners.reshape(-1, spec.size))
+        if spec.timing == "sequential"
+        else unused,
+        agents=np.zeros(0, AGENT),
+        size=spec.size,
+        shared_graph=society.ties.shape[0] == spec.size,
+        mixed=any(max(share for _, share in role.hearing) < 1 for role in spec.roles),
+        forms=forms,
+        entries=entries,
+    )
+
+
+def with_speakers(sources: Sources, mixing: Mixing) -> Sources:
+    """An epoch's sources, with all that depends on who lives where."""
+    society = mixing.society
+    if mixing.is_reweighted:
+        elders = _as_they_are(mixing.elders) if society.hears_elders else sources.elders
+        peers = _as_they_are(mixing.peers) if society.hears_peers else sources.peers
+        sources = sources._replace(elders=elders, peers=peers, shared_graph=False)
+    momentum = np.array([role.settings.momentum or 0 for role in mixing.spec.roles])
+    exposure, has_momentum = mixing.exposure, momentum.any() and society.hears_peers
+    if not (has_momentum or mixing.spec.prestige_by or (exposure < 1).any()):
+        return sources
+    agents = np.zeros(exposure.shape, AGENT)
+    agents["exposure"], agents["prestige"] = exposure, society.prestige
+    if has_momentum:
+        agents["birth"] = mixing.census.births
+        agents["mean_birth"], sd = mixing.speakers_births()
+        agents["momentum"] = 2 * momentum[mixing.census.roles] / np.where(sd, sd, np.inf)
+    return sources._replace(agents=agents.ravel())
+
+
+def _corpora_of_words(spec: ScenarioSettings, lexicon: Lexicon) -> tuple[Floats, Ints]:
+    """The tokens of each form as each role hears it, and the word and row of those forms."""
+    cells = lexicon.word_of[lexicon.entry_of], lexicon.row_of
+    counts = sparse.csr_array((lexicon.counts, cells), (len(lexicon.words), len(spec.observed)))
+    heard = [counts @ role.transmission[0] for role in spec.roles]
+    forms = sum(heard[1:], heard[0]).tocoo()
+    tokens = np.array([each[forms.row, forms.col] for each in heard])
+    return tokens, np.column_stack([forms.row, forms.col]).astype(np.int64)
+
+
+def _tables(weights: Any) -> AliasTables:
+    """A table for each row, of the columns where it is not 0."""
+    matrix = sparse.csr_array(weights)
+    matrix.eliminate_zeros()
+    return _as_they_are(matrix)
+
+
+def _as_they_are(matrix: Any) -> AliasTables:
+    return alias_tables(matrix.indptr, matrix.indices, matrix.data)
