@@ -2,6 +2,7 @@
 
 from otpop.plots.agent import history
 from otpop.plots.catalogue import CAPTIONS, FIGURES, figures_of
+from otpop.plots.change import apparent_time, s_curve
 from otpop.plots.comparison import breakdown, overlay, sweep
 from otpop.plots.convergence import convergence, timeline
 from otpop.plots.cumulativity import cumulativity
@@ -18,6 +19,7 @@ __all__ = [
     "FIGURES",
     "Film",
     "NetworkMap",
+    "apparent_time",
     "breakdown",
     "convergence",
     "cumulativity",
@@ -29,6 +31,7 @@ __all__ = [
     "overlay",
     "picture",
     "pro_model",
+    "s_curve",
     "save_figure",
     "sweep",
     "timeline",

@@ -6,8 +6,11 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from otpop.analysis.breakdown import breakdown
+from otpop.analysis.movement import Movement
+from otpop.analysis.time_course import rising_outputs
 from otpop.analysis.typology import typology as find_typology
 from otpop.plots import comparison
+from otpop.plots.change import apparent_time, s_curve
 from otpop.plots.convergence import convergence
 from otpop.plots.cumulativity import cumulativity
 from otpop.plots.orderings import orderings
@@ -22,6 +25,8 @@ def _by(criterion: str) -> Callable[[xr.Dataset], Figure]:
 
 FIGURES: dict[str, Callable[[xr.Dataset], Figure]] = {
     "convergence": convergence,
+    "s-curve": s_curve,
+    "apparent-time": apparent_time,
     "cumulativity": cumulativity,
     "orderings": orderings,
     "typology": lambda result: typology(find_typology(result)),
@@ -34,6 +39,12 @@ CAPTIONS = {
     "marks an input that stands for three more with the same violations. Bands hold 90% of "
     "replicates, or of agents for rankings; dashed lines are the theory's prediction, where it "
     "makes one.",
+    "s-curve": "For each input, the output that rose most. A line is the mean of the replicates' "
+    "least-squares fits to the log-odds, while the mean rate is between 2% and 98%. Parallel lines "
+    "are the constant rate effect; where the points bend, a slope is only an average. Bands and "
+    "brackets are 95% intervals over any replicates.",
+    "apparent-time": "What speakers of each age say at some dates, with 95% intervals over any "
+    "replicates. The youngest may differ only because they have not finished learning.",
     "cumulativity": "Above, how much an output gains when constraints gang up, or when one is "
     "violated more than once, as other outputs of the language show it. Bands are 95% intervals "
     "over replicates. The probes use made-up candidates, and depend on the starting weights.",
@@ -47,7 +58,7 @@ CAPTIONS = {
     "an exception has another there. Rare, middling and frequent words each take a third of the "
     "range of log frequencies; legends count them. Bands are 95% intervals over any replicates.",
     "groups": "Each group's language and variation, with 95% intervals over any replicates.",
-    "ages": "Language and variation by age in generations, with 95% intervals over any replicates.",
+    "ages": "Language and variation by age, with 95% intervals over any replicates.",
 }
 
 
@@ -70,8 +81,12 @@ def figures_of(result: xr.Dataset) -> list[str]:
     ['convergence', 'cumulativity', 'orderings']
     """
     has_lexicon = scenario_of(result).words is not None  # which allows no breakdown
+    movement = Movement(result, rerun=False) if has_recorded(result, "language", "curves") else None
+    has_course = movement is not None and movement.by_generation and len(movement.times) > 2
     applies = {
-        "convergence": has_recorded(result, "language", "curves"),
+        "convergence": movement is not None,
+        "s-curve": movement is not None and has_course and bool(rising_outputs(movement)),
+        "apparent-time": movement is not None and "age" in result and not has_lexicon,
         "cumulativity": has_recorded(result, "language", "cumulativity"),
         "orderings": has_recorded(result, "language", "orderings"),
         "typology": result.sizes["replicate"] > 1,
