@@ -36,14 +36,15 @@ def birth_and_death(up, down):
     return law / law.sum()
 
 
-def chain_of_learners(first, step, tokens, generations):
+def chain_of_learners(first, step, tokens, generations, bias=0):
     """The log-odds θ of two candidates, and their law in each generation of a chain.
 
     A learner starts at θ = 0. Hearing the first candidate with the chance p, it steps up with the
     chance p (1 − σ(θ)) and down with (1 − p) σ(θ). The first teacher has the log-odds `first`.
+    Every later teacher speaks with its own log-odds plus `bias`.
     """
     odds = step * np.arange(-80, 81)
-    p, own = expit(np.append(odds, first))[:, None], expit(odds)
+    p, own = expit(np.append(odds + bias, first))[:, None], expit(odds)
     learned = np.tile(odds == 0, (len(p), 1)).astype(float)  # a row for each teacher
     for _ in range(tokens):
         up, down = learned * p * (1 - own), learned * (1 - p) * own
