@@ -5,6 +5,7 @@ from .analysis.changes import changes as changes
 from .analysis.cumulativity import cumulative_effects as cumulative_effects
 from .analysis.orderings import partial_order as partial_order
 from .analysis.regression import regression as regression
+from .analysis.time_course import by_age as by_age
 from .analysis.typology import typology as typology
 from .analysis.verdict import verdict as verdict
 from .analysis.words import by_word as by_word

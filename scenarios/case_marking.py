@@ -2,8 +2,10 @@
 
 A clause has an animate or inanimate subject and object, each marked or not, in either order. The
 founders mark at random. A bidirectional learner also learns when it would have swapped subject and
-object, which happens most in the rare clauses. The clause frequencies are illustrative, and no
-number is published. Unlike Jäger's, these speakers do not check that they will be understood.
+object, which happens most in the rare clauses. Like Jäger's, these speakers also avoid forms that
+they would themselves misunderstand; unlike his, they do so only when they speak to others. The
+controls have one of the two, or neither. The clause frequencies are illustrative, and no number is
+published.
 """
 
 import itertools
@@ -43,7 +45,12 @@ scenario = otpop.Scenario(
     generations=25,
     steps=10,
     utterances=1000,
-    learner={"kernel": "stochastic-ot", "plasticity": 0.05, "hearer": "bidirectional"},
+    learner={
+        "kernel": "stochastic-ot",
+        "plasticity": 0.05,
+        "hearer": "bidirectional",
+        "recoverability": 1,
+    },
     network={"graph": "empty", "n": 1},
 )
 
@@ -59,11 +66,14 @@ def marking(result: Dataset) -> dict[str, DataArray]:
 
 
 def conclude(result: Dataset) -> tuple[Figure, str]:
-    """Marking in the last generation, beside that of learners who learn only as speakers."""
-    control = otpop.run(otpop.scenario_of(result).replace({"learner.hearer": "informed"}))
+    """Marking in the last generation, with both forces, with each, and with neither."""
+    own = otpop.scenario_of(result)
+    informed, careless = {"learner.hearer": "informed"}, {"learner.recoverability": 0}
     found = {
-        "Bidirectional learners": marking(result),
-        "Learners only as speakers": marking(control),
+        "Learners with both": marking(result),
+        "Bidirectional learners": marking(otpop.run(own.replace(careless))),
+        "Speakers with recoverability": marking(otpop.run(own.replace(informed))),
+        "Learners with neither": marking(otpop.run(own.replace(informed | careless))),
     }
     figure = otpop.plots.curves(
         *((title, "share marked", lines) for title, lines in found.items()), within=(0, 1)

@@ -6,6 +6,7 @@ from scipy.special import logit
 
 from otpop.analysis.movement import CHANGED, Movement
 from otpop.arrays import Floats
+from otpop.errors import OtpopError
 from otpop.jit.streams import derive
 from otpop.jit.threads import usable_cores
 from otpop.measures.language import survey_for
@@ -38,11 +39,31 @@ def logit_lines(times: Floats, rates: Floats) -> tuple[Floats, Floats] | None:
 
 
 def by_age(result: xr.Dataset, generation: int) -> xr.DataArray:
-    """What the sampled agents of each age say at a generation's end, by replicate.
+    """Apparent time: what the sampled agents of each age say at a generation's end.
 
-    With many ages, neighbouring ones are pooled and stand at their mean. NaN is for nobody.
+    Parameters
+    ----------
+    result : Dataset
+        From `run` or `open_result`, with a `lifespan` and no lexicon.
+    generation : int
+        Counted from 1.
+
+    Returns
+    -------
+    DataArray
+        Probabilities by replicate, age and candidate, or NaN where there is nobody. If there are
+        over 30 ages, neighbouring ones are pooled and stand at their mean.
+
+    Examples
+    --------
+    >>> otpop.by_age(otpop.run(scenario.replace(lifespan=2, cohorts=4)), 3).age.values
+    array([0.5, 1. , 1.5, 2. ])
     """
     spec = scenario_of(result)
+    if "age" not in result or spec.words:
+        raise OtpopError("apparent time needs a 'lifespan', so that ages differ, and no lexicon")
+    if generation not in result.generation:
+        raise OtpopError(f"there is no generation {generation} in this result")
     keys = sampling_keys(spec, result.replicate.values)
     nodes = keys.argsort(axis=1)[:, : spec.recording.sample]
     ages = np.take_along_axis(result.age.sel(generation=generation).values, nodes, axis=1)
@@ -60,4 +81,5 @@ def by_age(result: xr.Dataset, generation: int) -> xr.DataArray:
         for band in set(bands[replicate].tolist()) - {-1}:
             rates[replicate, band] = languages[bands[replicate] == band].mean(axis=0)
     middles = [ages[bands == band].mean() for band in range(count)]
-    return xr.DataArray(rates, {"age": middles}, ("replicate", "age", "candidate"))
+    labels = {name: result[name] for name in ("replicate", "candidate", "input", "output")}
+    return xr.DataArray(rates, labels | {"age": middles}, ("replicate", "age", "candidate"))

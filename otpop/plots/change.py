@@ -95,8 +95,6 @@ def apparent_time(result: xr.Dataset) -> Figure:
     """
     movement = Movement(result, rerun=False)
     spec, outputs = movement.spec, movement.outputs
-    if "age" not in result or spec.words:
-        raise OtpopError("apparent time needs a 'lifespan', so that ages differ, and no lexicon")
     shown = (rising_outputs(movement) or movement.shown)[:_OUTPUTS]
     places = np.unique(np.linspace(0, len(movement.times) - 1, _DATES).round().astype(int))
     figure, axes = panels(1, len(shown), width=7 if len(shown) == 1 else 4.4, height=4.2)
