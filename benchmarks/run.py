@@ -11,6 +11,7 @@ from pathlib import Path
 import against_praat
 import dashboard
 import features
+import forces
 import lexicon
 import orderings
 import population
@@ -21,6 +22,7 @@ if __name__ == "__main__":
     sections = {
         "Learning, beside Praat": lambda: against_praat.main(files),
         "Populations": lambda: population.main(files[0]),
+        "Forces and demography": forces.main,
         "Words": lexicon.main,
         "Features": features.main,
         "The dashboard": dashboard.main,

@@ -8,8 +8,10 @@ import xarray as xr
 from otpop.learning.plasticity import Schedule
 from otpop.reports.wording import counted
 from otpop.results.schema import scenario_of
+from otpop.scenario.descriptions import descriptions
 from otpop.scenario.events import Event
 from otpop.scenario.groups import Age, Group
+from otpop.scenario.learner import Learner
 from otpop.scenario.lifespan import Lifespan
 from otpop.scenario.scenario import Scenario
 from otpop.theory.diagnosis import listed
@@ -82,6 +84,7 @@ def methods(result: xr.Dataset) -> str:
         *map(_group, spec.groups),
         *map(_age, spec.ages),
         *map(_event, spec.events),
+        *_explained(spec),
         f"Languages were measured on {'all' if sampled == spec.size else 'a sample of'} "
         f"{'agents' if sampled == spec.size and spec.has_vacancies else counted(sampled, 'agent')}"
         " of each run, "
@@ -178,9 +181,10 @@ def _schedule(schedule: Schedule) -> str:
 
 def _hearing(spec: Scenario) -> list[str]:
     sources = listed([f"{100 * s:.3g}% from {_SOURCES[name]}" for name, s in spec.hearing if s])
+    unless = "Unless its group or age said otherwise, in" if spec.groups or spec.ages else "In"
     inputs = {"corpus": "by their corpus frequency", "uniform": "uniformly"}
     sentences = [
-        f"In {'a mean' if spec.survival else 'its'} life it heard "
+        f"{unless} {'a mean' if spec.survival else 'its'} life it heard "
         f"{counted(spec.lifetime, 'token')}: {sources}.",
         f"Inputs were drawn {inputs.get(str(spec.inputs), f'by {_value(spec.inputs)}')}.",
     ]
@@ -237,6 +241,18 @@ def _event(event: Event) -> str:
     when = f"{counted(event.rounds, 'round')} into" if event.rounds else "At the start of"
     kept = ", and those who changed group kept their grammars" if event.keep_grammars else ""
     return f"{when} {start}, the settings changed to {_settings(event.changes)}{kept}."
+
+
+def _explained(spec: Scenario) -> list[str]:
+    """What the forces do that only a group, an age or an event has."""
+    sentences = []
+    for key, description in descriptions(Learner).items():
+        values = [getattr(role.settings, key) for role in spec.all_roles]
+        only_some = description.is_neutral(getattr(spec.learner, key))
+        if description.force and only_some and not all(map(description.is_neutral, values)):
+            sentence = description.methods.format(label=description.label.lower(), value="x")
+            sentences.append(f"Where an agent had {key} = x, {sentence[0].lower()}{sentence[1:]}")
+    return sentences
 
 
 def _settings(table: dict[str, Any]) -> str:

@@ -31,6 +31,9 @@ GALLERY = {
     "case_marking": (r"mark (\d+)%\D+(\d+)%\D+(\d+)%\D+(\d+)%", [2, 3, 1, 4]),
     "innovation": (r"half: (\d+)\D+(\d+)\D+(\d+)", [1, 2, 3]),
     "lexical_diffusion": (r"Zipfian\D+(\d+)%\D+(\d+)%\D+(\d+)%\D+(\d+)%", [1, 2, 3]),
+    "incrementation": (r"at (\d+)%\D+(\d+)\D+(\d+)%\D+(\d+)%\D+(\d+)%", [1, 2, 3, 4, 5]),
+    "contact": (r"(\d+)%\D+(\d+)%\D+(\d+)%\D+(\d+)%", [1, 2, 3, 4]),
+    "divergence": (r"(\d+)%\D+(\d+)%", [1, 2]),
     "dialects": (r"youngest have (\d+)% and its oldest (\d+)%", [1, 2]),
 }
 
