@@ -19,7 +19,17 @@ KernelName = Annotated[
     typer.Option(help="maxent, stochastic-ot, noisy-hg, ot, …; by default the file's, or maxent."),
 ]
 FigureName = Annotated[
-    Literal["convergence", "cumulativity", "orderings", "typology", "words", "groups", "ages"]
+    Literal[
+        "convergence",
+        "s-curve",
+        "apparent-time",
+        "cumulativity",
+        "orderings",
+        "typology",
+        "words",
+        "groups",
+        "ages",
+    ]
     | None,
     typer.Option(help="By default a script's own, or else convergence."),
 ]

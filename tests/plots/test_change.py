@@ -2,6 +2,7 @@
 
 import io
 import re
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import xarray as xr
 from support import make_tableaux, sigmoid, small_scenario, two_candidates
 
 import otpop
+from otpop.cli.options import FigureName
 
 CALENDAR = {"start": 1400, "years": 20}
 
@@ -85,3 +87,8 @@ def test_apparent_time_has_what_each_age_says():
     assert [line.get_label() for line in axes.lines] == ["1420", "1440"]
     expected = [[20, 40, 60, 80], sigmoid([1, 1, 0, 0])]
     np.testing.assert_allclose(axes.lines[0].get_data(), expected, atol=1e-6)
+
+
+def test_the_command_line_offers_every_figure():
+    names = get_args(get_args(get_args(FigureName)[0])[0])
+    assert names == tuple(otpop.plots.FIGURES)
