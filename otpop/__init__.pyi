@@ -36,15 +36,16 @@ from .reports.summary import summarise as summarise
 from .results.conditions import open_sweep as open_sweep
 from .results.export import grammar_of as grammar_of
 from .results.export import write_tidy as write_tidy
+from .results.opening import open_result as open_result
 from .results.scenarios import read_scenario as read_scenario
 from .results.schema import over_replicates as over_replicates
 from .results.schema import scenario_of as scenario_of
-from .results.storage import open_result as open_result
 from .results.storage import write_result as write_result
 from .scenario.files import write_scenario as write_scenario
 from .scenario.learner import choices as choices
 from .scenario.scenario import Scenario as Scenario
 from .scenario.scenario import describe_settings as describe_settings
+from .simulation.batches import batch as batch
 from .simulation.live import LiveRun as LiveRun
 from .simulation.run import Interrupted as Interrupted
 from .simulation.run import run as run

@@ -134,6 +134,38 @@ def ambiguous_language():
     return make_tableaux(violations, [[3, 3, 1, 1], [2, 3, 3]]).with_overt("aabbacc")
 
 
+def eventful_scenario():
+    """A quick scenario with every force, and every kind of hearing and demography."""
+    return small_scenario(
+        tableaux=ambiguous_language(),
+        replicates=3,
+        generations=4,
+        lifespan={"survivors": {0: 10, 1: 7, 3: 0}},
+        occupied=0.6,
+        growth=0.2,
+        migration=0.8,
+        prestige_by={"degree": 1},
+        attention_by={"degree": -1},
+        network={"graph": "complete", "n": 20},
+        learner={
+            "production_bias": {"C0": 0.5},
+            "variant_prestige": {"b": 2},
+            "recoverability": 0.7,
+            "homophily": 3,
+            "prior": {"decay": 0.01},
+            "founders": 1,
+        },
+        groups=[
+            {"name": "new", "share": 0.3, "arrival": 0.4, "listens": {"new": 0.3, "others": 0.7}}
+        ],
+        ages=[
+            {"name": "young", "until": 0.75, "momentum": 1, "channel": {"slips": 0.1}},
+            {"name": "old", "since": 0.75, "exposure": 0.5, "prestige": 2, "production_bias": 0},
+        ],
+        events=[{"generation": 3, "groups.new.share": 0.5, "keep_grammars": True}],
+    )
+
+
 #: Places in a file, and what to put in place of the byte there.
 DAMAGE = st.lists(
     st.tuples(

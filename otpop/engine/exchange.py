@@ -52,7 +52,7 @@ class Sources(NamedTuple):
     listeners: AliasTables  # a table for each graph, under sequential timing
     agents: Records  # of the type `AGENT`; empty if all listen in every round and count alike
     size: int  # agents in a replicate
-    shared_graph: bool
+    tables: int  # of speakers; if there are more agents, the tables repeat
     mixed: bool  # whether anyone hears more than one source
     # With a lexicon, `corpus` draws a word's form and `inputs` a word's entry.
     forms: Ints  # the word and the row of each
@@ -97,7 +97,9 @@ def attend(sources: Sources, state: State, listener: Any) -> tuple[int, Any, Any
     if chance >= role.corpus_share:
         node = np.int64(np.uint32(listener) % np.uint32(sources.size))
         first = np.int64(listener) - node
-        table = node if sources.shared_graph else first + node
+        table = node
+        if sources.tables != sources.size:
+            table = np.int64(np.uint32(listener) % np.uint32(sources.tables))
         contest = draw(sources.inputs, group, branch(key, _INPUT))
         if chance >= role.frozen_share:
             return PEER, first + draw(sources.peers, table, branch(key, _SPEAKER)), contest, key

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 import xarray as xr
 
-from otpop.arrays import Bools, Floats
+from otpop.arrays import Bools, Floats, indices
 from otpop.measures.convergence import divergence, identifiable, ranking_shift, shortfall
 from otpop.measures.measure import EACH, Measure, Record, Variable
 from otpop.measures.sample import Sample
@@ -13,7 +13,6 @@ from otpop.measures.speech import Speech
 from otpop.measures.survey import Measurements, Speakers, Survey
 from otpop.population.snapshot import Snapshot
 from otpop.population.sources import engine_for
-from otpop.scenario.roles import Role
 from otpop.scenario.scenario import Scenario
 
 DISTANCES = {
@@ -30,7 +29,8 @@ def survey_for(spec: Scenario, draws: int | None = None) -> Survey:
     speech = Speech(spec, draws) if spec.words else None
     checking = next((epoch for _, epoch in spec.epochs[::-1] if epoch.has_recoverability), None)
     engine = engine_for(checking) if checking else None
-    return Survey(spec.tableaux, spec.evaluators, spec.input_shares(), draws, speech, engine)
+    roles = indices(np.unique(spec.evaluator_of, return_index=True)[1])
+    return Survey(spec.tableaux, spec.evaluators, spec.input_shares(), draws, speech, engine, roles)
 
 
 class Language(Measure):
@@ -126,12 +126,16 @@ class Language(Measure):
         heard = sum(self._heard_by(start, sample, *part) for part in parts)
         return np.asarray(heard / np.maximum(np.sum(heard, axis=1, keepdims=True), 1e-300))
 
-    def _heard_by(self, start: Snapshot, sample: Sample, role: Role, listeners: Bools) -> Floats:
+    def _heard_by(self, start: Snapshot, sample: Sample, role: int, listeners: Bools) -> Floats:
         """The tokens of each candidate, as they count, for members who listen as this role does."""
         has_elder = np.zeros(listeners.shape, bool)
         if start.mixing.society.hears_elders:
             has_elder = ~np.isnan(start.state.elders[:, 0]).reshape(has_elder.shape)
         heard, self._attention = start.mixing.teaching(sample.members & listeners, has_elder)
+        roles = [condition.roles[role] for condition in start.mixing.spec.conditions]
+        if len({each.perception for each in roles}) == 1:
+            roles = roles[:1]
+        by_role = heard.reshape(len(roles), -1, heard.shape[1])
         if (teaches := has_elder & (self._attention > 0)).any():
             weights = (self._attention * teaches).sum(axis=1, keepdims=True)
             if self._elders and self._elders[0] is sample:
@@ -140,9 +144,10 @@ class Language(Measure):
                 elders = sample.of(teaches)
                 speakers = elders.elders(start, self._attention)
                 language = self.survey(speakers, elders.sizes, sample.threads).taught
-            spoken = language * role.input_shares[self.spec.tableaux.tableau_of]
-            heard = heard + weights * spoken @ role.transmission[1]
-        return np.asarray(heard * role.learner.variant_prestige)
+            taught = (weights * language).reshape(by_role.shape)
+            by_role += [each.learns_from(own) for each, own in zip(roles, taught, strict=True)]
+        by_role *= np.array([each.learner.variant_prestige for each in roles])[:, None]
+        return by_role.reshape(heard.shape)
 
     def _identified(self, speakers: Speakers) -> Floats:
         """Their rankings without the directions that change no probability."""

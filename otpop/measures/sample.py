@@ -74,13 +74,13 @@ class Sample:
         if self._slots:
             chosen = self._slots.words(derive(self._keys.take(rows), 0))
             words = word_weights(snapshot, rows[..., None], chosen, of_elders)
-        state, groups = snapshot.state, snapshot.groups.take(rows)
+        state = snapshot.state
+        roles = self.spec.elder_roles[state.roles[rows]] if of_elders else state.roles[rows]
         speakers = Speakers.of(
             (state.elders if of_elders else state.rankings)[rows],
-            groups,
+            self.spec.evaluator_of[roles],
             derive(self._keys.take(rows), snapshot.generation, snapshot.step),
         )
-        roles = self.spec.last_role(groups) if of_elders else state.roles[rows]
         return speakers.in_roles(self.spec, snapshot.mixing.spec, roles)._replace(
             present=self.members.take(rows),
             attention=np.zeros(rows.shape) if attention is None else attention.take(rows),

@@ -75,7 +75,8 @@ class Survey:
 
     Where probabilities are not exact, each speaker is given each input `draws` times. With the
     `speech` of a lexicon, an input's probabilities are those of all its words' tokens. Speakers
-    who check their recoverability are sampled, by the `engine` that they speak with.
+    who check their recoverability are sampled, by the `engine` that they speak with, in which
+    each evaluator has one of `roles`.
     """
 
     def __init__(
@@ -86,9 +87,11 @@ class Survey:
         draws: int,
         speech: Speech | None = None,
         engine: Engine | None = None,
+        roles: Ints | None = None,
     ) -> None:
         distinct, self._twin = tableaux.distinct
         self._speech, self._engine, self._draws = speech, engine, draws
+        self._roles = roles
         if speech or engine:  # inputs with the same violations have other words or homonyms
             distinct, self._twin = tableaux, np.arange(len(tableaux.candidates))
         self._weights = np.bincount(self._twin, input_shares[tableaux.tableau_of])
@@ -139,7 +142,8 @@ class Survey:
             estimates[0][members], estimates[1][members] = found
         if self._engine and checks.any():
             own = Speakers(*(array[checks] for array in speakers))  # type: ignore[arg-type]
-            voices = Voices(own.groups, own.rankings, own.biases, own.recoverability)
+            roles = own.groups if self._roles is None else self._roles[own.groups]
+            voices = Voices(roles, own.rankings, own.biases, own.recoverability)
             shares = self._engine.sample(voices, own.keys, self._draws, threads)
             estimates[0][checks] = shares
             estimates[1][checks] = shares * (1 - shares) / (self._draws - 1)

@@ -28,20 +28,21 @@ class Preferences(NamedTuple):
 class Neighbours(NamedTuple):
     """Those who may be heard, by row: the living, or the elders."""
 
-    roles: Ints
+    roles: Ints  # within its own condition
     attention: Floats  # a factor, which is 0 where there is nobody
     languages: Floats  # from `Likeness`, with no columns if nobody compares them
 
 
 def preferences(spec: ScenarioSettings, of_elders: bool) -> Preferences:
     """Those of `listens`, `homophily` and, unless the speakers are elders, `listens_to_ages`."""
-    roles, count = spec.roles, len(spec.roles)
-    kinds, shares = np.zeros((count, count), np.int64), np.ones((count, count))
+    roles, speakers = spec.roles, spec.conditions[0].roles
+    shape = len(roles), len(speakers)
+    kinds, shares = np.zeros(shape, np.int64), np.ones(shape)
     for number, listener in enumerate(roles):
         groups = listener.settings.listens or {}
         ages = {} if of_elders else listener.settings.listens_to_ages or {}
         seen: dict[tuple[str, str], int] = {}
-        for other, speaker in enumerate(roles if groups or ages else ()):
+        for other, speaker in enumerate(speakers if groups or ages else ()):
             group = speaker.group if groups else ""
             age = next((name for name in speaker.ages if name in ages), "")
             kinds[number, other] = seen.setdefault((group, age), len(seen))
@@ -61,6 +62,7 @@ class Likeness:
         self._tableaux = tableaux
         self._scale = np.bincount(twin, spec.input_shares()[spec.tableaux.tableau_of]) / 2
         self._biases = np.array([role.learner.bias for role in spec.roles])
+        self._evaluator_of = spec.evaluator_of
         self._by_group = [
             Languages(tableaux, evaluator, _EFFORT, _DRAWS, rough=True)
             for evaluator in spec.evaluators
@@ -72,7 +74,7 @@ class Likeness:
         check_limit("probabilities compared for homophily (agents × candidates)", math.prod(shape))
         spoken, found = np.nan_to_num(rankings) + self._biases[roles], np.zeros(shape)
         for group, languages in enumerate(self._by_group):
-            members = roles % len(self._by_group) == group
+            members = self._evaluator_of[roles] == group
             found[members] = languages(spoken[members], keys[members]).probabilities
         return np.ascontiguousarray(self._tableaux.form_means(found) * self._scale)
 

@@ -13,7 +13,6 @@ from otpop.population.attention import Neighbours, reweighted
 from otpop.population.society import Society
 from otpop.population.ties import square, summed
 from otpop.population.timeline import Census
-from otpop.scenario.roles import Role
 from otpop.theory import graphs
 
 
@@ -64,14 +63,17 @@ class Mixing:
         variance = squares - mean**2
         return latest + mean, np.sqrt(variance * (variance > 1e-9 * squares))
 
-    def alike_listeners(self) -> list[tuple[Role, Bools]]:
-        """The agents, parted by what they make of the same speech, with a role of each part."""
+    def alike_listeners(self) -> list[tuple[int, Bools]]:
+        """The agents, parted by what they make of the same speech, with one role of each part.
+
+        In a batch, that is the role's position within each condition.
+        """
         parts: dict[Any, list[int]] = {}
-        for number, role in enumerate(self.spec.roles):
-            weights = role.input_shares.tobytes(), role.learner.variant_prestige.tobytes()
-            parts.setdefault((id(role.transmission), *weights), []).append(number)
-        roles = self.census.roles
-        return [(self.spec.roles[part[0]], np.isin(roles, part)) for part in parts.values()]
+        count = len(self.spec.conditions[0].roles)
+        for number in range(count):
+            habits = tuple(role.perception for role in self.spec.roles[number::count])
+            parts.setdefault(habits, []).append(number)
+        return [(part[0], np.isin(self.census.roles % count, part)) for part in parts.values()]
 
     def teaching(self, members: Bools, has_elder: Bools) -> tuple[Floats, Floats]:
         """How much some agents together hear of the corpus's candidates, and of each elder.
@@ -89,10 +91,11 @@ class Mixing:
             from_corpus = from_corpus + from_elders * missed
             heard = (from_elders.reshape(by_graph) @ rates).reshape(members.shape)
             attention = heard * self.prestige(of_elders=True)
-        corpora = self.society.corpora
-        cells = roles + len(corpora) * np.arange(len(members))[:, None]
-        by_role = np.bincount(cells.ravel(), from_corpus.ravel(), len(corpora) * len(members))
-        return np.einsum("rg,gc->rc", by_role.reshape(-1, len(corpora)), corpora), attention
+        corpora, starts = self.society.corpora, np.arange(len(members) + 1) * self.size
+        by_role = sparse.csr_array(
+            (from_corpus.ravel(), roles.ravel(), starts), (len(members), len(corpora))
+        )
+        return by_role @ corpora, attention
 
     def influence(self) -> Floats:
         """Each agent's share in the expected consensus of MaxEnt peers with free weights."""
@@ -131,15 +134,13 @@ class Mixing:
         return rates
 
     def _roles(self, of_elders: bool) -> Ints:
-        if of_elders:
-            return np.asarray(self.spec.last_role(self.groups), self.groups.dtype)
-        return self.census.roles
+        return self.spec.elder_roles[self.census.roles] if of_elders else self.census.roles
 
     def _reweighted(self, ties: Any, of_elders: bool) -> Any:
         census, own = self.census, self._own_languages
         present = census.has_ancestor if of_elders else census.occupied
         neighbours = Neighbours(
-            self._roles(of_elders).ravel(),
+            self._roles(of_elders).ravel() % len(self.spec.conditions[0].roles),
             (present * self.society.attention).ravel(),
             self._languages(of_elders) if of_elders else own,
         )

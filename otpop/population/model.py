@@ -178,27 +178,34 @@ class Population(mesa.Model):  # type: ignore[misc]
 
     def step(self) -> None:
         """Let every agent hear `spec.utterances` tokens, and then take any `step` of its own."""
-        spec, lives = self.spec, self.lives
-        if lives.step == spec.steps:
-            self.next_generation()
-        self._take_back()
-        origin = (lives.generation - 1) * spec.rounds
-        time = origin + lives.step * spec.utterances
-        end = time + spec.utterances
-        while time < end:
-            lives.arrive(time)
-            self._compile()
-            stop = min(end, lives.timeline.next_change)
-            self._converse(range(time - origin, stop - origin))
-            time, lives.time, lives.has_heard = stop, stop - 1, True
-        lives.step += 1
-        self.running = self.progress < 1
+        self._advance(1)
         if self.conversation.overrides("step"):
             for speaker in self.speakers:
                 speaker.step()
         if self.datacollector is self._collector and self.datacollector is not None:
             self._means = self._mean_ranking()
             self.datacollector.collect(self)
+
+    def live_a_generation(self) -> None:
+        """Take all the steps that are left of it, or of the next, with nothing between them."""
+        self._advance(self.spec.steps - self.lives.step % self.spec.steps)
+
+    def _advance(self, steps: int) -> None:
+        spec, lives = self.spec, self.lives
+        if lives.step == spec.steps:
+            self.next_generation()
+        self._take_back()
+        origin = (lives.generation - 1) * spec.rounds
+        time = origin + lives.step * spec.utterances
+        end = time + steps * spec.utterances
+        while time < end:
+            lives.arrive(time)
+            self._compile()
+            stop = min(end, lives.timeline.next_change)
+            self._converse(range(time - origin, stop - origin))
+            time, lives.time, lives.has_heard = stop, stop - 1, True
+        lives.step += steps
+        self.running = self.progress < 1
 
     def next_generation(self) -> None:
         """Go to the start of the next generation, with the births and events that it brings."""

@@ -1,8 +1,11 @@
 """The graphs and the groups of one epoch, whoever lives on them."""
 
 import functools
+import itertools
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -21,13 +24,15 @@ class Society:
     """The social structure of some replicates in one epoch, whose settings are `spec`.
 
     `ties` has a row for each listener in each distinct graph, and a column for each speaker.
-    `groups`, and the factors of `prestige` and `attention`, are by replicate and node.
+    If there are fewer graphs than replicates, they repeat. `groups`, and the factors of `prestige`
+    and `attention`, are by replicate and node.
     """
 
     def __init__(self, spec: ScenarioSettings, nodes: list[str], ties: Any, groups: Ints) -> None:
         self.spec, self.size, self.nodes = spec, spec.size, nodes
         self.ties, self.groups = ties, groups
         spec.check_corpora(np.flatnonzero(np.bincount(self.groups.ravel())).tolist())
+        self._own_roles = spec.conditions[0].roles  # the others of a batch differ only in degree
         self.hears_elders = any(role.hearing.elders for role in spec.roles)
         self.hears_peers = any(role.hearing.peers for role in spec.roles)
         if self.hears_peers:
@@ -48,8 +53,8 @@ class Society:
             peers.data /= np.bincount(speakers, peers.data)[speakers]
         listeners = peers.sum(axis=1)
         if pairing == "listener" or not listeners.reshape(-1, self.size).any(axis=1).all():
-            hearing = [n for n, role in enumerate(self.spec.roles) if role.hearing.peers]
-            lonely = self._members(hearing) & (listeners == 0).reshape(-1, self.size)
+            hearing = [n for n, role in enumerate(self._own_roles) if role.hearing.peers]
+            lonely = self._members(hearing) & np.resize(listeners == 0, self.groups.shape)
             self._refuse(lonely, "hearing.peers", "no neighbour to hear", "no peers")
             listeners = np.ones(len(listeners))
         return peers, listeners
@@ -64,7 +69,12 @@ class Society:
     @cached_property
     def corpora(self) -> Floats:
         """For each role, each candidate's share of the tokens that it hears from its corpus."""
-        return np.array([role.corpus_tokens @ role.transmission[0] for role in self.spec.roles])
+        found: dict[Any, Floats] = {}
+        keys = [(role.perception, id(role.learner.corpus)) for role in self.spec.roles]
+        for key, role in zip(keys, self.spec.roles, strict=True):
+            if key not in found:
+                found[key] = role.corpus_tokens @ role.transmission[0]
+        return np.array([found[key] for key in keys])
 
     @cached_property
     def likeness(self) -> Likeness:
@@ -76,7 +86,7 @@ class Society:
         return np.isin(self.groups, np.array(roles) % len(self.spec.learners))
 
     def _require_chosen_speakers(self) -> None:
-        for number, role in enumerate(self.spec.roles):
+        for number, role in enumerate(self._own_roles):
             if (listens := role.settings.listens) and role.hearing.corpus < 1:
                 wanted = np.array([listens.get(name, 0) for name in self.spec.learners])
                 ties = self.ties if role.hearing.peers else self.elders
@@ -102,7 +112,8 @@ class Society:
             if (values < 0).any() or not (values.all() if power < 0 else values.any()):
                 raise OtpopError(f"'{name}' must be {'above' if power < 0 else 'at least'} 0")
             factors = factors * (values / values.mean(axis=-1, keepdims=True)) ** power
-        return np.broadcast_to(factors, self.groups.shape)
+        shape = self.groups.shape
+        return np.resize(factors, shape) if powers else np.broadcast_to(factors, shape)
 
     def _degrees(self) -> Floats:
         """The weight with which each node is heard."""
@@ -123,17 +134,50 @@ class Society:
 
 def draw_societies(spec: Scenario, keys: Key) -> list[Society]:
     """One for each epoch of the replicates with these keys, so that a mistake shows at once."""
+    drawn: dict[Any, list[_Structure]] = {}
+    kinds = [(condition.seed, id(condition.network)) for condition in spec.conditions]
+    for kind, condition, own in zip(
+        kinds, spec.conditions, np.split(keys, len(kinds)), strict=True
+    ):
+        if kind not in drawn:
+            drawn[kind] = list(_structures(condition, own))
+    societies = []
+    for number, (time, epoch) in enumerate(spec.epochs):
+        nodes, ties, groups = drawn[kinds[0]][number]
+        if len(kinds) > 1:
+            groups = np.concatenate([drawn[kind][number].groups for kind in kinds])
+        if len(drawn) > 1:
+            copies = len(keys) * spec.size // len(kinds) // ties.shape[0]
+            each = [drawn[kind][number].ties for kind in kinds for _ in range(copies)]
+            check_limit("edges over all replicates", sum(part.nnz for part in each) / 2)
+            ties = sparse.vstack(each, "csr")
+        with _during(spec, time):
+            societies.append(Society(epoch, nodes, ties, groups))
+    return societies
+
+
+class _Structure(NamedTuple):
+    nodes: list[str]
+    ties: Any
+    groups: Ints
+
+
+def _structures(spec: ScenarioSettings, keys: Key) -> Iterator[_Structure]:
+    """Those of one condition's epochs. What an event leaves alone is the same object."""
     nodes, ties = draw_ties(spec.network, keys, None)
     first_graphs = functools.partial(graph_of, spec.network, keys)
     place = Placement(first_graphs, graph_count(spec.network, len(keys)), keys, nodes)
-    found, edges = [Society(spec, nodes, ties, place(spec.groups))], ties.nnz / 2
-    for time, epoch in spec.epochs[1:]:
-        with setting(f"events (generation {time // spec.rounds + 1})"):
-            before = found[-1]
-            if epoch.network != before.spec.network:
+    groups, edges = place(spec.groups), ties.nnz / 2
+    yield _Structure(nodes, ties, groups)
+    for (_, before), (time, epoch) in itertools.pairwise(spec.epochs):
+        with _during(spec, time):
+            if epoch.network != before.network:
                 ties = draw_ties(epoch.network, keys, nodes)[1]
                 check_limit("edges over all replicates", edges := edges + ties.nnz / 2)
-            is_same = epoch.placing == before.spec.placing
-            groups = before.groups if is_same else place(epoch.groups)
-            found.append(Society(epoch, nodes, ties, groups))
-    return found
+            if epoch.placing != before.placing:
+                groups = place(epoch.groups)
+        yield _Structure(nodes, ties, groups)
+
+
+def _during(spec: ScenarioSettings, time: int) -> AbstractContextManager[None]:
+    return setting(f"events (generation {time // spec.rounds + 1})") if time else nullcontext()

@@ -40,6 +40,7 @@ def epoch_sources(society: Society) -> Sources:
     """What the engine draws tokens from, as far as the settings and the ties say."""
     spec, unused = society.spec, single_table(np.ones(1))
     channels = {id(role.transmission): role.transmission[1] for role in spec.roles}
+    tables = {key: n * len(spec.tableaux.candidates) for n, key in enumerate(channels)}
     is_clear = all(role.channel.is_clear for role in spec.roles)
     roles = [
         {
@@ -47,10 +48,10 @@ def epoch_sources(society: Society) -> Sources:
             "frozen_share": role.frozen_share,
             "prestige": role.learner.prestige,
             "bottleneck": role.learner.bottleneck,
-            "channel": list(channels).index(id(role.transmission)) * len(spec.tableaux.candidates),
-            "as_elder": spec.last_role(number % len(spec.learners)),
+            "channel": tables[id(role.transmission)],
+            "as_elder": as_elder,
         }
-        for number, role in enumerate(spec.roles)
+        for role, as_elder in zip(spec.roles, spec.elder_roles, strict=True)
     ]
     corpora, inputs = society.corpora, np.array([role.input_shares for role in spec.roles])
     forms: Ints = np.zeros((0, 2), np.int64)
@@ -74,7 +75,7 @@ def epoch_sources(society: Society) -> Sources:
         else unused,
         agents=np.zeros(0, AGENT),
         size=spec.size,
-        shared_graph=society.ties.shape[0] == spec.size,
+        tables=society.ties.shape[0],
         mixed=any(max(share for _, share in role.hearing) < 1 for role in spec.roles),
         forms=forms,
         entries=entries,
@@ -87,7 +88,7 @@ def with_speakers(sources: Sources, mixing: Mixing) -> Sources:
     if mixing.is_reweighted:
         elders = _as_they_are(mixing.elders) if society.hears_elders else sources.elders
         peers = _as_they_are(mixing.peers) if society.hears_peers else sources.peers
-        sources = sources._replace(elders=elders, peers=peers, shared_graph=False)
+        sources = sources._replace(elders=elders, peers=peers, tables=mixing.groups.size)
     momentum = np.array([role.settings.momentum or 0 for role in mixing.spec.roles])
     exposure, has_momentum = mixing.exposure, momentum.any() and society.hears_peers
     if not (has_momentum or mixing.spec.prestige_by or (exposure < 1).any()):
@@ -105,10 +106,12 @@ def _corpora_of_words(spec: ScenarioSettings, lexicon: Lexicon) -> tuple[Floats,
     """The tokens of each form as each role hears it, and the word and row of those forms."""
     cells = lexicon.word_of[lexicon.entry_of], lexicon.row_of
     counts = sparse.csr_array((lexicon.counts, cells), (len(lexicon.words), len(spec.observed)))
-    heard = [counts @ role.transmission[0] for role in spec.roles]
-    forms = sum(heard[1:], heard[0]).tocoo()
-    tokens = np.array([each[forms.row, forms.col] for each in heard])
-    return tokens, np.column_stack([forms.row, forms.col]).astype(np.int64)
+    channels = {id(role.transmission): role.transmission[0] for role in spec.roles}
+    heard = {key: counts @ channel for key, channel in channels.items()}
+    forms = np.concatenate([np.column_stack(each.tocoo().coords) for each in heard.values()])
+    forms = forms[np.sort(np.unique(forms, axis=0, return_index=True)[1])]
+    tokens = {key: each[forms[:, 0], forms[:, 1]] for key, each in heard.items()}
+    return np.array([tokens[id(role.transmission)] for role in spec.roles]), forms.astype(np.int64)
 
 
 def _tables(weights: Any) -> AliasTables:

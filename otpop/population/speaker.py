@@ -150,8 +150,8 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
 
     @property
     def _role(self) -> int:
-        if self._last:
-            return int(self._lives.spec.last_role(self._last.group))
+        if self._last:  # a group's number is also that of its first role
+            return int(self._lives.spec.elder_roles[self._last.group])
         return int(self._lives.state.roles[self.row])
 
     @property

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from otpop.arrays import Bools, Floats, Ints
 from otpop.errors import OtpopError
@@ -125,19 +126,20 @@ class Timeline:
 
     def starts(self, rows: Ints, founding: bool) -> Floats:
         """The rankings of the newborns, or the founders, who start in these rows now."""
-        learners = self._spec.epochs[self.epoch][1].resolved_learners
-        groups = self._groups[self.epoch].take(rows)
+        learners = [role.learner for role in self._spec.epochs[self.epoch][1].roles]
         starts = [each.founders if founding and each.founders else each.start for each in learners]
-        rankings: Floats = np.array([start.base for start in starts])[groups]
-        for group, start in enumerate(starts):
-            if start.scale.any():
-                members = rows[groups == group]
-                if start.per_replicate:
-                    keys = derive(self._keys, Purpose.START, 0)[members // self._spec.size]
-                else:
-                    keys = self._life_keys(members, Purpose.START)
-                drawn = start.at(uniform(derive(keys[:, None], np.arange(len(start.base)))))
-                rankings[groups == group] = np.maximum(drawn, learners[group].learning.floor)
+        roles = self.census.roles.take(rows)
+        rankings: Floats = np.array([start.base for start in starts])[roles]
+        scales = np.array([start.scale for start in starts])
+        if (is_drawn := np.take(scales.any(axis=1), roles)).any():
+            rows, roles = rows[is_drawn], roles[is_drawn]
+            normal, shared = np.array([(s.normal, s.per_replicate) for s in starts])[roles].T
+            keys = self._life_keys(rows, Purpose.START)
+            keys[shared] = derive(self._keys, Purpose.START, 0)[rows[shared] // self._spec.size]
+            draws = uniform(derive(keys[:, None], np.arange(scales.shape[1])))
+            draws[normal] = ndtri(draws[normal])
+            floors = np.array([learner.learning.floor for learner in learners])[roles]
+            rankings[is_drawn] = np.maximum(rankings[is_drawn] + scales[roles] * draws, floors)
         return rankings
 
     def _begin(self, rows: Ints, ages: Ints) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from otpop.errors import OtpopError
 from otpop.formats.text import FileName, naming
+from otpop.results.opening import open_result
 from otpop.results.schema import scenario_of
-from otpop.results.storage import open_result
 from otpop.scenario.files import scenario_in
 from otpop.scenario.scenario import Scenario
 

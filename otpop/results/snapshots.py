@@ -23,8 +23,8 @@ def edges_of(lives: Lives) -> xr.Dataset:
     """The ties of each replicate's graph, at first and after each event that changes them."""
     parts, last = [], None
     for epoch, society in enumerate(lives.societies):
-        if society.ties is not last:
-            ties, last = society.ties.tocoo(), society.ties
+        if society.spec.network != last:
+            ties, last = society.ties.tocoo(), society.spec.network
             graphs, listeners = np.divmod(ties.row, lives.spec.size)
             numbers = (np.full(ties.nnz, epoch), graphs, listeners, ties.col)
             parts.append((*(each.astype(np.int32) for each in numbers), ties.data))

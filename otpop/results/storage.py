@@ -24,25 +24,8 @@ _IN_MEMORY = 200_000_000  # bytes; a larger result is opened lazily
 _BUFFER = 50_000_000  # bytes of rankings that may wait to be written
 
 
-def open_result(path: FileName) -> xr.Dataset:
-    """Open a saved result. A large one is read from disk as it is used.
-
-    Parameters
-    ----------
-    path : path
-        A `.nc` file.
-
-    Returns
-    -------
-    Dataset
-        As `run` returned it.
-
-    Examples
-    --------
-    >>> _ = otpop.run(scenario, out="codas.nc")
-    >>> otpop.open_result("codas.nc").equals(result)
-    True
-    """
+def open_file(path: FileName) -> xr.Dataset:
+    """Open a saved result, with its values unless it is large."""
     return _open(path, load=True)
 
 
@@ -163,7 +146,7 @@ class ResultFile:
 
     def result(self) -> xr.Dataset:
         """What has been published."""
-        return open_result(self.path)
+        return open_file(self.path)
 
     def close(self) -> None:
         """Publish every generation taken, or else say what went wrong and where they are."""

@@ -32,6 +32,11 @@ class ScenarioSettings(ScenarioFields):
     """The settings in force at one time. `Scenario` adds the checks that they hold together."""
 
     @cached_property
+    def conditions(self) -> Sequence["ScenarioSettings"]:
+        """Itself alone, unless it is a `Batch`."""
+        return [self]
+
+    @cached_property
     def size(self) -> int:
         """The number of agents in each replicate."""
         return self.network.extent[0]
@@ -113,7 +118,7 @@ class ScenarioSettings(ScenarioFields):
                     raise OtpopError(f"this is not within the run, of {length} generations{dates}")
                 for key in self.events[number].changes:
                     _check_changeable(key)
-                changed = epochs[-1][1]._changed({**self.events[number].changes, "events": []})
+                changed = epochs[-1][1].changed({**self.events[number].changes, "events": []})
                 epochs.append((time, ScenarioSettings(**changed)))
                 if epochs[-1][1].size != self.size:
                     raise OtpopError(f"the network must keep its {self.size} nodes")
@@ -217,9 +222,19 @@ class ScenarioSettings(ScenarioFields):
         bands = np.searchsorted(self.age_limits, ages, side="right")
         return indices(groups + bands * (len(self.groups) + 1))
 
-    def last_role(self, group: Any) -> Any:
-        """The role in which a group's members end their lives, and speak on as elders."""
-        return group + len(self.age_limits) * len(self.learners)
+    @cached_property
+    def elder_roles(self) -> Ints:
+        """For each role, that in which its members end their lives and speak on as elders."""
+        own, groups = len(self.conditions[0].roles), len(self.learners)
+        roles = np.arange(len(self.roles))
+        return indices(roles // own * own + own - groups + roles % groups)
+
+    @cached_property
+    def evaluator_of(self) -> Ints:
+        """For each role, its position in `evaluators`, which outside a batch is its group's."""
+        own, groups = len(self.conditions[0].roles), len(self.learners)
+        roles = np.arange(len(self.roles))
+        return indices((roles // own * groups + roles % groups) % len(self.evaluators))
 
     def _role(self, group: int, age: int) -> Role:
         name, settings = list(self.learners.items())[group]
@@ -351,7 +366,8 @@ class ScenarioSettings(ScenarioFields):
 
     def _roles_of(self, groups: Sequence[int] | None) -> list[Role]:
         count = len(self.learners)
-        return [role for n, role in enumerate(self.roles) if groups is None or n % count in groups]
+        roles = enumerate(self.conditions[0].roles)
+        return [role for number, role in roles if groups is None or number % count in groups]
 
     @cached_property
     def transmission(self) -> tuple[Any, Any]:
@@ -359,7 +375,8 @@ class ScenarioSettings(ScenarioFields):
         with setting("channel"):
             return self.channel.matrices(self.tableaux)
 
-    def _changed(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+    def changed(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings that were given, with these changes by dotted key."""
         given = self.given()
         if "network.graph" in changes:  # one generator's arguments mean nothing to another
             kept = "n" in self.network.given() and takes_size(changes["network.graph"])

@@ -1,12 +1,12 @@
 """A learner's settings, resolved for some tableaux into what the engine needs."""
 
+import functools
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from otpop.arrays import Floats
 from otpop.engine.learners import Hearer, Parsing
@@ -32,9 +32,15 @@ class Start:
     normal: bool = False
     per_replicate: bool = False
 
-    def at(self, chances: Any) -> Floats:
-        """The rankings at these quantiles."""
-        return np.asarray(self.base + self.scale * (ndtri(chances) if self.normal else chances))
+    @property
+    def median(self) -> Floats:
+        """That of each constraint."""
+        return self.base if self.normal else self.base + self.scale / 2
+
+
+@functools.lru_cache(16)
+def _fitted(corpus: Tableaux, domain: str) -> Floats:
+    return fit(corpus, domain=domain).weights
 
 
 class ResolvedLearner:
@@ -110,8 +116,7 @@ class ResolvedLearner:
             if not self.evaluator.is_plain_maxent:
                 raise OtpopError("a fit gives weights for the maxent kernel, without noise")
             domain = "free" if learner.domain == "free" else "nonnegative"
-            weights = fit(self.corpus, domain=domain).weights
-            return Start(weights * self.evaluator.temperature, none)
+            return Start(_fitted(self.corpus, domain) * self.evaluator.temperature, none)
         if not isinstance(initial, Distribution):
             unset = np.maximum(none + self.evaluator.kernel.initial, self.tableaux.floor or -np.inf)
             return Start(self._vector(initial, unset), none)
@@ -171,7 +176,7 @@ class ResolvedLearner:
 
     def _prior(self, prior: Prior | None, floor: Floats) -> tuple[Floats, Floats]:
         """The mean and the rate of decay."""
-        newborn = np.maximum(self.start.at(0.5), floor)
+        newborn = np.maximum(self.start.median, floor)
         if prior is None:
             return newborn, self._vector(0)
         mean = newborn if prior.mean is None else self._vector(prior.mean, newborn)

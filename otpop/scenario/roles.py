@@ -1,6 +1,7 @@
 """A role is a group at some ages. Within one, all agents speak, hear and learn alike."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,17 @@ class Role:
     def frozen_share(self) -> float:
         """The share of its tokens from the corpus and the elders, which no learning changes."""
         return 1 - self.hearing.peers if self.hearing.corpus or self.hearing.elders else 0.0
+
+    @cached_property
+    def perception(self) -> tuple[int, bytes, bytes]:
+        """Equal for two roles that make the same of the same speakers."""
+        weights = self.input_shares, self.learner.variant_prestige
+        return id(self.transmission), weights[0].tobytes(), weights[1].tobytes()
+
+    def learns_from(self, languages: Floats) -> Floats:
+        """Each candidate's share of what it hears from speakers of these languages."""
+        spoken = languages * self.input_shares[self.learner.tableaux.tableau_of]
+        return spoken if self.channel.is_clear else np.asarray(spoken @ self.transmission[1])
 
     @property
     def chooses_speakers(self) -> bool:

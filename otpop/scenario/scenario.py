@@ -43,7 +43,7 @@ class Scenario(ScenarioSettings):
         >>> scenario.replace({"network.n": 500}, seed=2).size
         500
         """
-        return Scenario(**self._changed({**(changes or {}), **more}))
+        return Scenario(**self.changed({**(changes or {}), **more}))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data for `Scenario(**data)`, with the tableaux, the graph and every default."""

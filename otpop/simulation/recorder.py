@@ -22,6 +22,7 @@ from otpop.population.snapshot import Snapshot
 from otpop.population.speaker import Speaker
 from otpop.results.schema import calendar_attributes, scenario_attributes
 from otpop.results.snapshots import edges_of, restore
+from otpop.scenario.batch import Batch, stored_scenario
 from otpop.scenario.scenario import Scenario
 
 _PACKAGES = ("otpop", "mesa", "networkx", "numba", "numpy", "scipy", "xarray")
@@ -51,6 +52,7 @@ class Recorder:
         if wants("curves") and self._language:
             self._curves = Curves(spec, self._sample, self._language)
             self._measures.append(self._curves)
+        self._at_once = isinstance(spec, Batch)  # whose steps nobody watches
         self._begin()
         self.constants = _description(model, survey.exact).assign(edges_of(model.lives))
         for measure in self._measures:
@@ -62,7 +64,10 @@ class Recorder:
         if model.elapsed == model.spec.steps:
             model.next_generation()
             self._begin()
-        model.step()
+        if self._at_once:
+            model.live_a_generation()
+        else:
+            model.step()
         snapshot, sample = self._present()
         if self._curves:
             self._curves.observe(snapshot, sample)
@@ -114,16 +119,13 @@ def _description(model: Population, is_exact: bool) -> xr.Dataset:
             **_node_attributes(spec),
             "group": model.group_names,
             "constraint": list(tableaux.constraints),
-            "candidate": np.arange(len(tableaux.candidates)),
-            "input": ("candidate", np.array(tableaux.inputs, object)[tableaux.tableau_of]),
-            "output": ("candidate", np.array(tableaux.outputs, object)),
-            "parse": ("candidate", np.array(tableaux.candidates, object)),
+            **labels_of(spec),
             "tracked": tracked_candidates(spec),
             "step": np.arange(spec.steps + 1),
             "tokens": ("step", np.arange(spec.steps + 1) * spec.utterances),
         },
         attrs={
-            **scenario_attributes(spec),
+            **scenario_attributes(stored_scenario(spec)),
             **calendar_attributes(spec),
             "seed": spec.seed,
             "versions": json.dumps({name: metadata.version(name) for name in _PACKAGES}),
@@ -131,6 +133,17 @@ def _description(model: Population, is_exact: bool) -> xr.Dataset:
             "agent_class": "" if agent is Speaker else f"{agent.__module__}.{agent.__qualname__}",
         },
     )
+
+
+def labels_of(spec: Scenario) -> dict[str, Any]:
+    """The coordinates of the candidates."""
+    tableaux = spec.tableaux
+    return {
+        "candidate": np.arange(len(tableaux.candidates)),
+        "input": ("candidate", np.array(tableaux.inputs, object)[tableaux.tableau_of]),
+        "output": ("candidate", np.array(tableaux.outputs, object)),
+        "parse": ("candidate", np.array(tableaux.candidates, object)),
+    }
 
 
 def _node_attributes(spec: Scenario) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from otpop.measures.measure import Record
 from otpop.population.model import Population
 from otpop.population.speaker import Speaker
 from otpop.results.schema import assemble, result_bytes, scenario_of
-from otpop.results.storage import ResultFile, open_result
+from otpop.results.storage import ResultFile, open_file
 from otpop.scenario.scenario import Scenario
 from otpop.signals import stoppable
 from otpop.simulation.recorder import Recorder
@@ -97,7 +97,7 @@ def run(
     if resume and (out is None or agent is not Speaker):
         raise OtpopError("only a run that is saved to a file, with plain agents, can be resumed")
     resuming = resume and out is not None and Path(out).exists()
-    keeper = _Memory() if out is None else ResultFile(Path(out), overwrite or resume)
+    keeper = Memory() if out is None else ResultFile(Path(out), overwrite or resume)
     options = {"agent": agent, "threads": threads, "replicates": replicates}
     try:
         simulate(scenario, keeper, resuming, progress, **options)
@@ -106,7 +106,7 @@ def run(
     return keeper.result()
 
 
-class _Memory:
+class Memory:
     """Keeps the generations, where no `ResultFile` does."""
 
     def __init__(self) -> None:
@@ -114,20 +114,22 @@ class _Memory:
         self._records: list[Record] = []
 
     def add(self, fixed: xr.Dataset, record: Record) -> None:
+        """Take the next generation."""
         self._fixed, self.taken = fixed, True
         self._records.append(record)
 
     def close(self) -> None:
-        pass
+        """There is nothing to save."""
 
     def result(self) -> xr.Dataset:
+        """That of the generations so far."""
         return assemble(self._fixed, self._records)
 
 
 @serial_algebra()
 def simulate(
     scenario: Scenario,
-    keeper: _Memory | ResultFile,
+    keeper: Memory | ResultFile,
     resuming: bool = False,
     progress: Callable[[Population], None] | None = None,
     **options: Any,
@@ -148,7 +150,7 @@ def simulate(
 def _catch_up(recorder: Recorder, fixed: xr.Dataset, file: ResultFile) -> None:
     """Bring a new model to where the file's run stopped. Only `generations` may have grown."""
     spec = recorder.model.spec
-    with open_result(file.path) as earlier:
+    with open_file(file.path) as earlier:
         done, before = earlier.sizes["generation"], scenario_of(earlier).to_dict()
         now = spec.to_dict()
         different = [key for key in before | now if before.get(key) != now.get(key)]

@@ -14,14 +14,16 @@ from otpop.errors import OtpopError
 from otpop.formats.saving import save
 from otpop.formats.text import FileName
 from otpop.jit.threads import usable_cores
-from otpop.results.conditions import Condition, claimed, open_sweep, plan
+from otpop.results.conditions import Job, claimed, open_sweep, plan
 from otpop.results.schema import scenario_attributes, scenario_of
-from otpop.results.storage import ResultFile
+from otpop.results.storage import ResultFile, write_result
+from otpop.scenario.batch import Batch, Changes, free_numbers, stored_scenario, variant
 from otpop.scenario.scenario import Scenario
 from otpop.signals import stoppable
+from otpop.simulation.batches import run_batch
 from otpop.simulation.run import simulate
 
-Finished = Callable[[Condition, OtpopError | None], None]
+Finished = Callable[[Job, OtpopError | None], None]
 
 
 @stoppable()
@@ -64,29 +66,33 @@ def sweep(
     >>> otpop.sweep(scenario, {"utterances": [5, 50]}, out="data").sizes["utterances"]
     2
     """
-    planned, folder = plan(scenario, vary or {}, conditions), Path(out)
-    outcomes: dict[str, OtpopError | None] = {}
+    jobs, folder = plan(scenario, vary or {}, conditions), Path(out)
+    count, failures = sum(len(job.conditions) for job in jobs), list[tuple[Job, OtpopError]]()
+    with claimed(folder, jobs, list(vary or ())):
+        waiting = [job for job in jobs if not (folder / job.file).exists()]
+        left = {job.file: len(job.conditions) for job in waiting}
 
-    def finished(condition: Condition, error: OtpopError | None) -> None:
-        outcomes[str(condition)] = error
-        if progress:
-            progress(len(planned) - len(waiting) + len(outcomes), len(planned))
+        def finished(job: Job, error: OtpopError | None) -> None:
+            if error:
+                failures.append((job, error))
+            del left[job.file]
+            if progress:
+                progress(count - sum(list(left.values())), count)
 
-    with claimed(folder, planned, list(vary or ())):
-        waiting = [each for each in planned if not (folder / each.file).exists()]
         if waiting and scheduler:
             _on_cluster(waiting, folder, scheduler, threads or 1, finished)
         elif waiting:
             _here(waiting, folder, threads or usable_cores(), finished)
-    if failed := [f"with {name}: {error}" for name, error in outcomes.items() if error]:
+    if failures:
+        failed, (job, error) = sum(len(job.conditions) for job, _ in failures), failures[0]
         raise OtpopError(
-            f"{len(failed)} of {len(planned)} conditions failed, as {failed[0]}. "
+            f"{failed} of {count} conditions failed, as with {job}: {error}. "
             f"Any others are in {folder}; run the same sweep again to finish it"
         )
     return open_sweep(folder)
 
 
-def _here(waiting: list[Condition], folder: Path, threads: int, finished: Finished) -> None:
+def _here(waiting: list[Job], folder: Path, threads: int, finished: Finished) -> None:
     """Dask's threaded scheduler opens no port, and its tasks see this process's plug-ins."""
     workers, stopped = min(threads, len(waiting)), threading.Event()
 
@@ -95,13 +101,12 @@ def _here(waiting: list[Condition], folder: Path, threads: int, finished: Finish
             raise KeyboardInterrupt
 
     def task(number: int) -> None:
-        condition = waiting[number]
+        job = waiting[number]
         try:
-            file = ResultFile(folder / condition.file, True, condition.scenario.generation_count)
-            simulate(condition.scenario, file, threads=threads // workers, progress=check)
+            _run(job.scenario, folder / job.file, threads // workers, progress=check)
         except (OtpopError, MemoryError) as error:
-            return finished(condition, _failure(error))
-        return finished(condition, None)
+            return finished(job, _failure(error))
+        return finished(job, None)
 
     with ThreadPoolExecutor(workers) as pool:
         try:
@@ -112,7 +117,7 @@ def _here(waiting: list[Condition], folder: Path, threads: int, finished: Finish
 
 
 def _on_cluster(
-    waiting: list[Condition], folder: Path, scheduler: str, threads: int, finished: Finished
+    waiting: list[Job], folder: Path, scheduler: str, threads: int, finished: Finished
 ) -> None:
     """Results come back to be saved here, so the workers need not share this disk."""
     from distributed import Client, as_completed
@@ -122,18 +127,15 @@ def _on_cluster(
     except (OSError, ValueError) as error:
         raise OtpopError(f"no Dask scheduler answers at {scheduler}: {error}") from None
     with client:
-        futures = {
-            client.submit(_run_stored, scenario_attributes(c.scenario), threads, pure=False): c
-            for c in waiting
-        }
+        futures = {client.submit(_run_stored, *_stored(j), threads, pure=False): j for j in waiting}
         for future in as_completed(list(futures), loop=client.loop):
-            condition = futures.pop(future)
+            job = futures.pop(future)
             try:
-                save(future.result(), folder / condition.file, overwrite=True)
+                save(future.result(), folder / job.file, overwrite=True)
             except Exception as error:  # whatever befell it on another machine
-                finished(condition, _failure(error))
+                finished(job, _failure(error))
             else:
-                finished(condition, None)
+                finished(job, None)
             future.release()
 
 
@@ -141,9 +143,27 @@ def _failure(error: BaseException) -> OtpopError:
     return OtpopError("out of memory" if isinstance(error, MemoryError) else str(error))
 
 
-def _run_stored(attributes: dict[str, Any], threads: int) -> bytes:
-    """The content of a scenario's result file."""
+def _run(scenario: Scenario, path: Path, threads: int, **options: Any) -> None:
+    """Save a job's result, whole or not at all."""
+    if isinstance(scenario, Batch):
+        write_result(run_batch(scenario, threads, **options), path, overwrite=True)
+    else:
+        file = ResultFile(path, True, scenario.generation_count)
+        simulate(scenario, file, threads=threads, **options)
+
+
+def _stored(job: Job) -> tuple[dict[str, Any], list[Changes]]:
+    """A job as plain data: its scenario and, for a batch, each condition's own numbers."""
+    batched = job.conditions if isinstance(job.scenario, Batch) else []
+    numbers: list[Changes] = [free_numbers(condition.changes) for condition in batched]
+    return scenario_attributes(stored_scenario(job.scenario)), numbers
+
+
+def _run_stored(attributes: dict[str, Any], numbers: list[Changes], threads: int) -> bytes:
+    """The content of that job's file."""
+    scenario = scenario_of(xr.Dataset(attrs=attributes))
+    if numbers:
+        scenario = Batch.of([scenario, *(variant(scenario, each) for each in numbers[1:])])
     with tempfile.TemporaryDirectory() as folder:
-        file = ResultFile(Path(folder, "result.nc"), False)
-        simulate(scenario_of(xr.Dataset(attrs=attributes)), file, threads=threads)
-        return file.path.read_bytes()
+        _run(scenario, path := Path(folder, "result.nc"), threads)
+        return path.read_bytes()
