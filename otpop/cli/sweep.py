@@ -1,8 +1,7 @@
 """`otpop sweep`."""
 
-import itertools
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -12,7 +11,7 @@ from otpop.cli.output import complain, print_json, print_table, print_topics, pr
 from otpop.cli.scenarios import SCENARIO_HELP, Changes, change, find_study, listed, value_of
 from otpop.errors import OtpopError
 
-_SHOWN = ("divergence", "variation_between", "variation_within")
+_ROWS = 50  # that are printed, at most
 
 
 @reads_tableaux
@@ -37,8 +36,7 @@ def sweep(
     reading: Reading,
 ) -> None:
     """Run a scenario under many conditions, and save each."""
-    from otpop.reports.wording import estimate
-    from otpop.results.schema import RANGES
+    from otpop.reports.sweeps import outcome_table, outcomes, write_outcomes
 
     spec = find_study(scenario, changes, **reading).scenario
     if not spec.recording.includes("language"):
@@ -64,22 +62,17 @@ def sweep(
         raise typer.Exit(130) from None
     figure = out / "sweep.png"
     otpop.plots.save_figure(otpop.plots.sweep(whole), figure, overwrite=True, dpi=130)
-    varied = whole.attrs["varied"]
-    means = whole[list(_SHOWN)].map(lambda each: otpop.over_replicates(each, RANGES[each.name]))
-    rows: list[dict[str, Any]] = []
-    for point in itertools.product(*(whole[name].values.tolist() for name in varied)):
-        labels = dict(zip(varied, point, strict=True))
-        last = means.sel(labels).dropna("generation", how="all").isel(generation=-1)
-        rows.append(labels | {"file": last.file.item()} | {n: last[n].values for n in _SHOWN})
+    table, rows = out / "sweep.csv", outcomes(whole)
+    write_outcomes(rows, table)
     if as_json:
-        return print_json({"folder": str(out), "figure": str(figure), "conditions": rows})
-    cells = [
-        [*(str(row[n]) for n in varied), *(estimate(row[n], ".3g") for n in _SHOWN)] for row in rows
-    ]
-    print_table([[*varied, *(name.replace("_", " ") for name in _SHOWN)], *cells], len(varied))
+        saved = {"folder": str(out), "figure": str(figure), "table": str(table)}
+        return print_json(saved | {"conditions": rows})
+    varied, stride = whole.attrs["varied"], -(-len(rows) // _ROWS)
+    print_table(outcome_table(rows[::stride], varied), len(varied))
+    some = f" These are {len(rows[::stride])} of {len(rows):,} conditions." if stride > 1 else ""
     return print_topics(
         {
-            "Shown": "The last generation, with 95% intervals over replicates.",
-            "Saved": f"{out} and {figure}",
+            "Shown": f"The last generation, with 95% intervals over any replicates.{some}",
+            "Saved": f"{out}, with {figure.name} and {table.name}",
         }
     )

@@ -8,13 +8,14 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
+from otpop.analysis.sweeps import last_generation, moved_outputs
 from otpop.plots.lettering import label
+from otpop.plots.phases import phases
 from otpop.plots.style import COLOURS, finish, logarithmic, palette, panels, series
 from otpop.plots.years import mark_years
 from otpop.results.schema import RANGES
 
 _LINES = 24  # drawn at most
-_OUTPUTS = 3
 _MEASURES = {
     "divergence": ("Divergence from the corpus", "nats a token"),
     "variation_between": ("Variation between speakers", "further chance of differing"),
@@ -43,7 +44,10 @@ def breakdown(parts: xr.Dataset) -> Figure:
 
 
 def sweep(whole: xr.Dataset) -> Figure:
-    """A sweep's outcomes along its last numeric setting, or else its conditions' courses.
+    """A sweep's outcomes, with the outputs that moved most.
+
+    Two varied settings give a phase diagram, if one is a number. Otherwise they are drawn along the
+    last numeric setting or, if there is none, over the generations.
 
     Parameters
     ----------
@@ -61,12 +65,15 @@ def sweep(whole: xr.Dataset) -> Figure:
     """
     varied = list(np.atleast_1d(whole.attrs["varied"]))
     numeric = [name for name in varied if whole[name].dtype.kind in "if" and whole.sizes[name] > 1]
+    apart = [name for name in varied if whole.sizes[name] > 1]
     if not numeric:
         return _compare(whole, varied, "generation")
-    last = whole.generation.where(whole.divergence.notnull().any("replicate")).max("generation")
-    shown = whole[["probability", *_MEASURES]].where(whole.generation == last.compute())
-    ends = shown.sum("generation", min_count=1).sortby(numeric[-1]).assign(tracked=whole.tracked)
-    return _compare(ends, [name for name in varied if name != numeric[-1]], numeric[-1])
+    ends = last_generation(whole).sortby(numeric)
+    if len(apart) == 2:
+        single = {name: 0 for name in varied if name not in apart}
+        return phases(ends.isel(single), moved_outputs(whole), apart)
+    others = [name for name in varied if name != numeric[-1]]
+    return _compare(ends, others, numeric[-1], moved_outputs(whole))
 
 
 def overlay(results: Mapping[str, xr.Dataset]) -> Figure:
@@ -111,20 +118,17 @@ def overlay(results: Mapping[str, xr.Dataset]) -> Figure:
     )
 
 
-def _compare(data: xr.Dataset, apart: list[str], along: str) -> Figure:
+def _compare(
+    data: xr.Dataset,
+    apart: list[str],
+    along: str,
+    outputs: list[tuple[str, str, int]] | None = None,
+) -> Figure:
     """A panel for each measure and some outputs, with a line for each combination of `apart`."""
     shown = {title: (meaning, data[name]) for name, (title, meaning) in _MEASURES.items()}
-    if data.input.ndim == 1 == data.output.ndim:  # the same tableaux throughout
-        tracked = data.probability.isel(candidate=data.tracked.values).compute()
-        means = (
-            tracked.mean("replicate")
-            .transpose("candidate", ...)
-            .values.reshape(len(data.tracked), -1)
-        )
-        for place in np.argsort(np.nanmin(means, axis=1) - np.nanmax(means, axis=1))[:_OUTPUTS]:
-            row = tracked.isel(candidate=place)
-            title = f"{label(row.input.item(), 18)} → {label(row.output.item(), 18)}"
-            shown[title] = "mean probability", row
+    for name, output, row in moved_outputs(data) if outputs is None else outputs:
+        title = f"{label(name, 18)} → {label(output, 18)}"
+        shown[title] = "mean probability", data.probability.isel(candidate=row)
     combinations = list(itertools.product(*(data[name].values for name in apart)))
     parts = combinations[:: -(-len(combinations) // _LINES)]
     ordered = len(apart) == 1 and data[apart[0]].dtype.kind in "if"

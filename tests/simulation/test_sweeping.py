@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import xarray as xr
-from support import small_scenario
+from support import make_tableaux, sigmoid, small_scenario
 
 import otpop
 
@@ -75,6 +75,48 @@ def test_a_failing_condition_does_not_cost_the_others(tmp_path):
     assert otpop.open_sweep(tmp_path).network_graph.values.tolist() == ["cycle"]
 
 
+MANY = {"seed": range(8), "network.p": [0, 0.3, 0.6], "learner.prestige": [1, 1.5, 2, 2.5, 3]}
+
+
+@pytest.mark.parametrize("network", [{}, {"network.seed": 1}])
+def test_many_quick_conditions_go_in_batches_and_each_opens_as_its_own_run(tmp_path, network):
+    scenario = small_scenario(replicates=2, events=[{"generation": 2, "network.k": 6}])
+    whole = otpop.sweep(scenario.replace(network), MANY, out=tmp_path)
+    assert len(list(tmp_path.glob("*.nc"))) == 4  # p = 0 and a prestige of 1 are kinds of their own
+    for point in ((0, 0, 1), (5, 0.6, 2.5), (7, 0, 3)):
+        changes = dict(zip(MANY, point, strict=True)) | {"recording.measures": ["language"]}
+        expected = otpop.run(scenario.replace(network | changes))
+        one = whole.sel(dict(zip(whole.varied, point, strict=True)))
+        np.testing.assert_array_equal(one.ranking, expected.ranking)
+        found = otpop.open_result(tmp_path / one.file.item())
+        xr.testing.assert_allclose(found, expected, rtol=1e-9)
+        assert otpop.scenario_of(found) == otpop.scenario_of(expected)
+    with pytest.raises(otpop.OtpopError, match="is a batch"):
+        otpop.open_result(tmp_path / "batch-0001.nc")
+
+    (tmp_path / "batch-0002.nc").rename(tmp_path / ".lost")
+    kept = (tmp_path / "batch-0001.nc").stat().st_mtime_ns
+    assert otpop.open_sweep(tmp_path).divergence.isnull().any()
+    assert otpop.sweep(scenario.replace(network), MANY, out=tmp_path).equals(whole)
+    assert (tmp_path / "batch-0001.nc").stat().st_mtime_ns == kept
+
+
+def test_a_bad_number_among_many_is_refused_before_anything_runs(tmp_path):
+    with pytest.raises(otpop.OtpopError, match=r"with learner\.prestige=-1: learner\.prestige"):
+        otpop.sweep(small_scenario(), {"learner.prestige": [*range(200), -1]}, out=tmp_path / "a")
+    assert not list(tmp_path.iterdir())
+
+
+def test_two_settings_give_a_phase_diagram_of_the_output_that_moved(tmp_path):
+    tableaux = make_tableaux([[[0, 1, 0], [0, 0, 0]]] * 9 + [[[0, 0, 1], [1, 0, 0]]])
+    grid = {"learner.production_bias.C0": [2, -1, 0], "learner.production_bias.C2": [0.5, 1]}
+    scenario = small_scenario(tableaux=tableaux, learner={"plasticity": 0})
+    rates, *_ = otpop.plots.sweep(otpop.sweep(scenario, grid, out=tmp_path)).axes
+    assert rates.get_title("left") == "in9 → out9.0"
+    expected = sigmoid(np.subtract.outer([-1, 0, 2], [0.5, 1]))
+    np.testing.assert_allclose(rates.images[0].get_array(), expected, atol=1e-6)
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 200
     while not condition():
@@ -132,6 +174,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(tmp_path):
         otpop.sweep(scenario, {"seed": range(8)}, out=tmp_path / "sweep", scheduler=address)
         killing.result()
         assert [worker.poll() is None for worker in workers] == [False, True]
+        there = otpop.sweep(small_scenario(), MANY, out=tmp_path / "there", scheduler=address)
+    assert there.equals(otpop.sweep(small_scenario(), MANY, out=tmp_path / "here"))
     for seed, path in enumerate(sorted(tmp_path.glob("sweep/*.nc"))):
         xr.testing.assert_identical(otpop.open_result(path), otpop.run(scenario.replace(seed=seed)))
     assert seed == 7
