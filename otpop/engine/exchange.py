@@ -14,9 +14,12 @@ from otpop.engine.alias_tables import AliasTables, draw
 from otpop.engine.buffers import Buffers
 from otpop.engine.learners import PackedLearners
 from otpop.engine.speaking import add_bias, voice_of
+from otpop.grammar.contests import Contests
 from otpop.grammar.evaluation import begin, draw_noise, weigh
-from otpop.jit.compiler import Function, jitable
-from otpop.jit.machine import prefetch
+from otpop.jit.blocks import blocks
+from otpop.jit.compiler import Extras, Function, jitable
+from otpop.jit.lanes import LANES, bits_below, load
+from otpop.jit.machine import count_bits, prefetch
 from otpop.jit.streams import Key, branch, skip, uniform
 from otpop.learning.adjustment import Memory
 from otpop.learning.words import WordWeights, add_word
@@ -50,6 +53,7 @@ class Sources(NamedTuple):
     elders: AliasTables
     peers: AliasTables
     listeners: AliasTables  # a table for each graph, under sequential timing
+    spoken: Floats  # by elder and token, the running sums of its probabilities; or else empty
     agents: Records  # of the type `AGENT`; empty if all listen in every round and count alike
     size: int  # agents in a replicate
     tables: int  # of speakers; if there are more agents, the tables repeat
@@ -79,7 +83,9 @@ def next_key(state: State, listener: Any) -> Key:
 
 
 @jitable
-def attend(sources: Sources, state: State, listener: Any) -> tuple[int, Any, Any, Key]:
+def attend(
+    sources: Sources, state: State, listener: Any, extras: Extras
+) -> tuple[int, Any, Any, Key]:
     """The source, speaker, input and key of a listener's next exchange.
 
     From the corpus there is no speaker, and a token in place of the input. Behind a bottleneck the
@@ -87,12 +93,14 @@ def attend(sources: Sources, state: State, listener: Any) -> tuple[int, Any, Any
     """
     group, count = state.roles[listener], U64(state.experience[listener])
     role = sources.roles[group]
-    if role.bottleneck:
+    if extras is not None and role.bottleneck:
         count %= role.bottleneck
     key = skip(state.streams[listener], U64(_BRANCHES) * count)
     source_key = branch(key, _SOURCE)
-    if len(sources.agents) and uniform(branch(source_key, 0)) >= sources.agents[listener].exposure:
-        return NOBODY, -1, np.int64(0), key
+    if extras is not None and len(sources.agents):
+        chance = uniform(branch(source_key, 0))
+        if chance >= sources.agents[listener].exposure:
+            return NOBODY, -1, np.int64(0), key
     chance = uniform(source_key) if sources.mixed else 0.5
     if chance >= role.corpus_share:
         node = np.int64(np.uint32(listener) % np.uint32(sources.size))
@@ -124,7 +132,7 @@ def speaking_role(sources: Sources, state: State, source: Any, speaker: Any) -> 
 
 @jitable
 def transmit(
-    sources: Sources, state: State, pair: tuple[Any, Any, Any], token: Any, key: Key
+    sources: Sources, state: State, pair: tuple[Any, Any, Any], token: Any, key: Key, extras: Extras
 ) -> tuple[Any, float]:
     """What an agent's token is heard as, and how much it counts.
 
@@ -132,15 +140,26 @@ def transmit(
     """
     source, speaker, listener = pair
     prestige = sources.roles[speaking_role(sources, state, source, speaker)].prestige
-    if len(sources.agents):
+    if extras is not None and len(sources.agents):
         said, heard = sources.agents[speaker], sources.agents[listener]
         prestige *= said.prestige
         if source == PEER:
             prestige *= 1 + heard.momentum * (said.birth - heard.mean_birth)
-    if len(sources.channel.starts) > 2:
+    if extras is not None and len(sources.channel.starts) > 2:
         table = np.int64(sources.roles[state.roles[listener]].channel) + token
         return draw(sources.channel, table, branch(key, _CHANNEL)), prestige
     return token, prestige
+
+
+@jitable
+def _tabulated(contests: Contests, sums: Floats, contest: Any, key: Key) -> Any:
+    """The token that `pick` would draw, from the running sums of a speaker's probabilities."""
+    span, chance = contests.spans[U64(contest)], uniform(key)
+    first, size, place = np.int64(span.row), np.int64(span.height), 0
+    for c in blocks(size, LANES):
+        below = bits_below(load(sums, first + c), chance)
+        place += count_bits(below & ((1 << min(size - c, LANES)) - 1))
+    return first + min(place, size - 1)
 
 
 @jitable
@@ -152,6 +171,7 @@ def listen(
     first: Any,
     heard: Records,
     buffers: Buffers,
+    extras: Extras,
 ) -> None:
     """Fill in what up to `BATCH` listeners hear, from `first` on. It is `speak`, stage by stage.
 
@@ -161,9 +181,9 @@ def listen(
     (decide, say), space, has_words = parts, buffers.space, len(indexing.places) > 0
     count, used = U64(0), 0  # the exchanges in which an agent speaks, and their noise
     for place in range(U64(len(heard))):
-        source, speaker, drawn, key = attend(sources, state, U64(first) + place)
+        source, speaker, drawn, key = attend(sources, state, U64(first) + place, extras)
         is_spoken = speaker >= 0
-        if has_words:
+        if extras is not None and has_words:
             meanings = sources.entries if is_spoken else sources.forms
             word, drawn = meanings[drawn, 0], meanings[drawn, 1]
             heard[place].word = word
@@ -172,7 +192,11 @@ def listen(
                 weights = state.words.elders if source == ELDER else state.words.own
                 prefetch(weights[U64(speaker), word], 0)
         heard[place].token, heard[place].prestige = drawn, 1.0 if source == CORPUS else 0.0
-        if is_spoken:
+        if source == ELDER and len(sources.spoken):
+            token = _tabulated(contests, sources.spoken[U64(speaker)], drawn, speech_key(key))
+            pair, own = (source, speaker, U64(first) + place), heard[place]
+            own.token, own.prestige = transmit(sources, state, pair, token, key, extras)
+        elif is_spoken:
             exchange, count = buffers.exchanges[count], count + U64(1)
             exchange.key, exchange.speaker, exchange.source = key, speaker, source
             exchange.contest, exchange.listener = drawn, place
@@ -185,13 +209,13 @@ def listen(
         role = speaking_role(sources, state, exchange.source, exchange.speaker)
         task = exchange.contest, role, speech_key(exchange.key)
         used = begin(contests, evaluators, space, slot, task, ranking, used)
-    if learners.forces.biases.shape[1]:
+    if extras is not None and learners.forces.biases.shape[1]:
         for slot in range(count):
             trial = space.trials[slot]
             add_bias(
                 contests, trial.contest, learners.forces.biases[trial.group], space.values[slot]
             )
-    if has_words:
+    if extras is not None and has_words:
         for slot in range(count):
             said = buffers.exchanges[slot]
             agent, word = said.speaker, heard[said.listener].word
@@ -199,7 +223,7 @@ def listen(
             add_word(contests, said.contest, indexing, state.words, agent, is_elder, word, values)
     draw_noise(space, used)
     for slot in range(count):
-        weigh(decide, contests, evaluators, space, slot)
+        weigh(decide, contests, evaluators, space, slot, extras)
     for slot in range(count):
         exchange = buffers.exchanges[slot]
         ranking = (state.elders if exchange.source == ELDER else state.rankings)[exchange.speaker]
@@ -207,4 +231,4 @@ def listen(
         token = say(decide, learners, voice, slot, buffers)
         pair = exchange.source, exchange.speaker, U64(first) + exchange.listener
         own = heard[exchange.listener]
-        own.token, own.prestige = transmit(sources, state, pair, token, exchange.key)
+        own.token, own.prestige = transmit(sources, state, pair, token, exchange.key, extras)

@@ -13,7 +13,7 @@ from otpop.engine.buffers import BATCH, SPARE, Buffers
 from otpop.engine.exchange import TRIAL, State, next_key
 from otpop.engine.learners import PackedLearners, Parsing, choose, member
 from otpop.grammar.evaluation import Workspace, begin, draw_noise, judge, pick, weigh
-from otpop.jit.compiler import Function, jitable
+from otpop.jit.compiler import Extras, Function, jitable
 from otpop.jit.machine import lowest_bit
 from otpop.jit.noise import hash_into, make_normal
 from otpop.jit.streams import branch
@@ -111,6 +111,7 @@ def hear(
     first: Any,
     heard: Records,
     buffers: Buffers,
+    extras: Extras,
 ) -> None:
     """Up to `BATCH` listeners, from `first` on, each learn from their token.
 
@@ -121,7 +122,7 @@ def hear(
     contests, evaluators, learning = learners.contests, learners.evaluators, learners.learning
     first, size, used, erred = U64(first), U64(len(heard)), 0, 0
     indexing, has_words = learners.indexing, len(learners.indexing.places) > 0
-    if learning.decays:
+    if extras is not None and learning.decays:
         for listener in range(first, first + size):
             group, age = state.roles[listener], state.experience[listener]
             forget(learning, group, age, state.rankings[listener], state.memory, listener)
@@ -131,11 +132,11 @@ def hear(
         space.trials[slot].heard = token - contests.spans[contest].row
         task = contest, state.roles[listener], key
         used = begin(contests, evaluators, space, slot, task, state.rankings[listener], used)
-    if has_words:
+    if extras is not None and has_words:
         _recall_words(learners, state, first, heard, space)
     draw_noise(space, used)
     for slot in range(size):
-        weigh(decide, contests, evaluators, space, slot)
+        weigh(decide, contests, evaluators, space, slot, extras)
     for slot in range(size):
         ranking = state.rankings[first + slot]
         erred |= conclude(decide, learners, ranking, heard[slot].token, space, slot) << np.int64(
@@ -150,12 +151,12 @@ def hear(
             known, plasticity = (np.int64(failed.group), age), plasticity_at(settings, age)
         told = heard[slot % U64(BATCH)]
         step = plasticity * told.prestige
-        if learners.forces.variant_prestige.shape[1]:
+        if extras is not None and learners.forces.variant_prestige.shape[1]:
             step *= learners.forces.variant_prestige[failed.group, told.token]
-        if step < 0:  # momentum makes it move away from the oldest speakers
+        if extras is not None and step < 0:  # momentum makes it move away from old speakers
             step, failed.own, failed.heard = -step, failed.heard, failed.own
         spread = step
-        if settings.spreading:
+        if extras is not None and settings.spreading:
             hash_into(space.noise, 0, branch(failed.key, _SPREAD), contests.active, 0)
             make_normal(space.noise, 0)
             spread *= 1 + settings.spreading * space.noise[0]
@@ -172,8 +173,9 @@ def hear(
             listener,
             values,
             buffers.work,
+            extras,
         )
-        if has_words:
+        if extras is not None and has_words:
             word = heard[slot].word
             learn_word(contests, failed, learning, indexing, state.words, listener, word, spread)
     for listener in range(first, first + size):

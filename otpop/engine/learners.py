@@ -69,6 +69,16 @@ class PackedLearners(NamedTuple):
     indexing: Indexing
     forces: Forces
 
+    @property
+    def are_usual(self) -> bool:
+        """Whether they need none of the loop's `Extras`."""
+        rules, forces = self.learning.settings, self.forces
+        if any(rules[name].any() for name in ("decays", "spreading", "centred", "pairs")):
+            return False
+        if forces.biases.size or forces.variant_prestige.size or len(self.indexing.places):
+            return False
+        return self.evaluators.are_usual and bool(rules["plain"].all())
+
 
 def pack_learners(
     tableaux: Tableaux,

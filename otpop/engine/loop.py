@@ -16,7 +16,7 @@ from otpop.engine.speaking import Voice, voice_of
 from otpop.grammar.contests import pack_evaluators
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.tableaux import Tableaux
-from otpop.jit.compiler import Function, compiled, jitable, switch, window
+from otpop.jit.compiler import Extras, Function, compiled, jitable, switch, window
 from otpop.jit.jobs import Board, claim, finish, work_through
 from otpop.jit.streams import Key, branch
 from otpop.jit.threads import share_out
@@ -75,6 +75,7 @@ def _build(
         board: Board,
         tokens: Records,
         buffers: Buffers,
+        extras: Extras,
     ) -> int:
         # A batch all listen and then all learn. Sequential timing is a series of batches of one.
         units = len(tokens) // plan.unit
@@ -89,22 +90,26 @@ def _build(
             listens = not plan.lockstep or phase % 2 == 0
             learns = not plan.lockstep or phase % 2 == 1
             first_turn = (plan.first_round + phase // 2) * turns
-            for batch in range(start, stop, plan.batch):
-                first, last = batch, min(batch + plan.batch, stop)
+            batches = max(1, (stop - start + plan.batch - 1) // plan.batch)
+            width = ((stop - start) // plan.unit + batches - 1) // batches * plan.unit  # all alike
+            for batch in range(start, stop, max(width, 1)):
+                first, last = batch, min(batch + width, stop)
                 for turn in range(first_turn, first_turn + rounds * turns):
-                    if plan.sequential:
+                    if extras is not None and plan.sequential:
                         first = next_listener(sources, state, batch // turns, turn)
                         last = first + 1
                     if listens:
                         for agent in range(first, last, BATCH):
                             heard = window(tokens, agent, min(BATCH, last - agent))
                             ways = decide, say
-                            exchange.listen(ways, learners, sources, state, agent, heard, buffers)
+                            exchange.listen(
+                                ways, learners, sources, state, agent, heard, buffers, extras
+                            )
                     if learns:
                         for agent in range(first, last, BATCH):
                             heard = window(tokens, agent, min(BATCH, last - agent))
                             parts = decide, update, trial
-                            hearing.hear(parts, learners, state, agent, heard, buffers)
+                            hearing.hear(parts, learners, state, agent, heard, buffers, extras)
             finish(board)
 
     def speak(
@@ -142,7 +147,7 @@ def _build(
     def hear(
         learners: PackedLearners, state: State, agent: int, tokens: Records, buffers: Buffers
     ) -> None:
-        hearing.hear((decide, update, trial), learners, state, agent, tokens, buffers)
+        hearing.hear((decide, update, trial), learners, state, agent, tokens, buffers, True)
 
     return {function.__name__: compiled(function) for function in (advance, speak, sample, hear)}
 
@@ -199,6 +204,9 @@ class Engine:
     ) -> None:
         """Run these rounds of the generation for every agent."""
         agents = len(state.rankings)
+        unusual = len(sources.agents) or len(sources.channel.starts) > 2 or sequential
+        is_usual = self.learners.are_usual and not (unusual or sources.roles["bottleneck"].any())
+        extras = None if is_usual else True
         threads = max(1, min(threads, agents * len(rounds) // _WORTH_A_THREAD))
         # Agents who can affect one another stay together: a replicate, or else a single agent.
         has_peers = (sources.roles["frozen_share"] < 1).any()
@@ -217,7 +225,7 @@ class Engine:
         def work(plan: Plan, board: Board) -> Any:
             buffers = self._buffers[board.home * threads // parts]
             return self._entry["advance"](
-                self.learners, sources, state, plan, board, tokens, buffers
+                self.learners, sources, state, plan, board, tokens, buffers, extras
             )
 
         for first in rounds[::length]:
@@ -229,7 +237,7 @@ class Engine:
 @compiled
 def attend(sources: Sources, state: State, listener: int) -> tuple[int, int, int, Key]:
     """`exchange.attend`, for Python."""
-    return exchange.attend(sources, state, listener)
+    return exchange.attend(sources, state, listener, True)
 
 
 @compiled
@@ -237,7 +245,7 @@ def transmit(
     sources: Sources, state: State, pair: tuple[int, int, int], token: int, key: Key
 ) -> tuple[Any, float]:
     """`exchange.transmit`, for Python."""
-    return exchange.transmit(sources, state, pair, token, key)
+    return exchange.transmit(sources, state, pair, token, key, True)
 
 
 @compiled

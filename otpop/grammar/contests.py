@@ -44,6 +44,11 @@ class PackedEvaluators(NamedTuple):
     settings: Records
     noise: Floats
 
+    @property
+    def are_usual(self) -> bool:
+        """Whether they need no `Extras`."""
+        return bool(self.settings["even"].all() and not self.settings["transformed"].any())
+
 
 def pack_contests(tableaux: Tableaux, contests: Iterable[tuple[Ints, Ints]]) -> Contests:
     """Pack contests, sharing equal blocks of violations.

@@ -12,7 +12,7 @@ from otpop.arrays import U32, U64, Floats, Records, aligned, record_type
 from otpop.grammar.contests import Contests, PackedEvaluators
 from otpop.jit import lanes
 from otpop.jit.blocks import blocks
-from otpop.jit.compiler import Function, jitable, window
+from otpop.jit.compiler import Extras, Function, jitable, window
 from otpop.jit.lanes import LANES, gather, load, store
 from otpop.jit.machine import count_bits
 from otpop.jit.noise import BULK, HASHED, deviates_at, hash_into, make_normal
@@ -78,7 +78,12 @@ def draw_noise(space: Workspace, used: int) -> None:
 
 @jitable
 def weigh(
-    decide: Function, contests: Contests, evaluators: PackedEvaluators, space: Workspace, slot: Any
+    decide: Function,
+    contests: Contests,
+    evaluators: PackedEvaluators,
+    space: Workspace,
+    slot: Any,
+    extras: Extras = True,
 ) -> None:
     """Fill in values[k] = transform(ranking[k] + sd[k] × a normal deviate), and then the odds.
 
@@ -88,20 +93,16 @@ def weigh(
     span, evaluator = contests.spans[trial.contest], evaluators.settings[trial.group]
     room = np.int64(span.room)
     if evaluator.noisy:
-        noise, sd, even = (
-            window(space.noise, trial.noise, 0),
-            lanes.spread(evaluator.sd),
-            evaluator.even,
-        )
+        noise, sd = window(space.noise, trial.noise, 0), lanes.spread(evaluator.sd)
         for k in blocks(room, LANES):
-            if not even:
+            if extras is not None and not evaluator.even:
                 sd = gather(
                     evaluators.noise[trial.group], contests.active, np.int64(span.column) + k
                 )
             store(values, k, lanes.multiply_add(sd, deviates_at(noise, k), load(values, k)))
-    if evaluator.exponential:
+    if extras is not None and evaluator.exponential:
         _close_gaps(window(values, 0, room))
-    if evaluator.transformed:
+    if extras is not None and evaluator.transformed:
         for k in blocks(room, LANES):
             value = lanes.greater(load(values, k), evaluator.floor)
             if evaluator.exponential:  # the cap keeps every weighted sum of violations finite

@@ -13,7 +13,7 @@ from otpop.grammar.exact_ot import integrate, plan_integrals
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.probit import Probit
 from otpop.grammar.tableaux import Tableaux
-from otpop.jit.compiler import Function, compiled, switch
+from otpop.jit.compiler import Extras, Function, compiled, switch
 from otpop.jit.streams import Key, branch
 from otpop.jit.threads import share_out
 
@@ -83,7 +83,8 @@ class Languages:
     ) -> None:
         decide, evaluators = pack_evaluators([self.evaluator])
         arrays = (contests, self._averaged, evaluators, workspace_for(contests, _BATCH))
-        _averager(decide)(*arrays, rankings, np.array(keys), self.draws, means, squares)
+        extras = None if evaluators.are_usual else True
+        _averager(decide)(*arrays, rankings, np.array(keys), self.draws, means, squares, extras)
 
 
 @functools.cache
@@ -101,6 +102,7 @@ def _averager(functions: tuple[Function, ...]) -> Function:
         draws: int,
         means: Floats,
         squares: Floats,
+        extras: Extras,
     ) -> None:
         for contest in chosen:
             first, size = contests.spans[contest].row, contests.spans[contest].height
@@ -116,7 +118,7 @@ def _averager(functions: tuple[Function, ...]) -> Function:
                     used = begin(contests, evaluators, space, slot, task, rankings[row], used)
                 draw_noise(space, used)
                 for slot in range(count):
-                    weigh(decide, contests, evaluators, space, slot)
+                    weigh(decide, contests, evaluators, space, slot, extras)
                     row, odds, total = (start + slot) // draws, space.odds[slot], 0.0
                     for place in range(size):
                         total += odds[place]

@@ -19,6 +19,9 @@ from numba.np.arrayobj import np_cfarray
 
 F = TypeVar("F", bound=Callable[..., Any])
 Function = Callable[..., Any]
+#: True, or None where no unusual setting is in force. A function that takes None is compiled
+#: without its branches for `extras is not None`, so it compiles sooner and runs faster.
+Extras = bool | None
 
 # Without `_nrt`, numba keeps no reference counts, which threads would otherwise contend for.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

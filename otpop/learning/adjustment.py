@@ -11,7 +11,7 @@ from otpop.arrays import Bools, Floats, Ints, Records, indices, offsets, record_
 from otpop.grammar.contests import Contests
 from otpop.jit import lanes
 from otpop.jit.blocks import blocks
-from otpop.jit.compiler import Function, jitable, window
+from otpop.jit.compiler import Extras, Function, jitable, window
 from otpop.jit.lanes import LANES, gather, if_below, load, scatter, store
 from otpop.learning.domains import AtFloor, commit, enforce
 from otpop.learning.plasticity import Schedule, plasticity_at
@@ -111,6 +111,7 @@ def adjust(
     agent: Any,
     values: Floats,
     work: Floats,
+    extras: Extras,
 ) -> None:
     """Update `ranking` after a failed trial: a `contest`, its `own` member and the one `heard`.
 
@@ -136,7 +137,7 @@ def adjust(
         )
         if not settings.counts:
             excess = if_below(0.0, excess, 1.0, 0.0) - if_below(excess, 0.0, 1.0, 0.0)
-        if not settings.plain:
+        if extras is not None and not settings.plain:
             sizes = sizes * gather(learning.factors[group], active, k)
         store(moved, k, gather(ranking, active, k))
         store(difference, k, excess)
@@ -148,25 +149,20 @@ def adjust(
     update(settings.update, moved, difference, plasticity, window(values, 0, width))
     if settings.adaptive and settings.at_floor == AtFloor.CLIP.value and settings.least > -math.inf:
         _settle_debts(moved, active, plasticity, learning.floor[group], memory, agent)
-    if settings.plain:
+    if extras is not None and not settings.plain:
+        limits = learning.floor[group], learning.frozen[group]
+        commit(moved, active, settings.at_floor, limits, ranking)
+    else:
         for done in blocks(room, LANES):
             k = room - LANES - done  # backward, so that the padding is overwritten
             scatter(ranking, active, k, lanes.greater(load(moved, k), settings.least))
-    else:
-        commit(
-            moved,
-            active,
-            settings.at_floor,
-            (learning.floor[group], learning.frozen[group]),
-            ranking,
-        )
-    if settings.centred:
+    if extras is not None and settings.centred:
         total = 0.0
         for value in ranking:
             total += value
         for k in range(len(ranking)):
             ranking[k] -= total / len(ranking)
-    if settings.pairs:
+    if extras is not None and settings.pairs:
         _keep_order(learning, group, mean_step, ranking, memory, agent)
 
 

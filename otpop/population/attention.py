@@ -8,13 +8,10 @@ from scipy import sparse
 
 from otpop.arrays import Floats, Ints
 from otpop.errors import check_limit
-from otpop.grammar.languages import Languages
 from otpop.jit.compiler import compiled
-from otpop.jit.streams import Key, derive, uniform
+from otpop.jit.streams import derive, uniform
 from otpop.population.timeline import Census
 from otpop.scenario.derived import ScenarioSettings
-
-_EFFORT, _DRAWS = 200, 16  # for the languages that homophily compares
 
 
 class Preferences(NamedTuple):
@@ -30,7 +27,7 @@ class Neighbours(NamedTuple):
 
     roles: Ints  # within its own condition
     attention: Floats  # a factor, which is 0 where there is nobody
-    languages: Floats  # from `Likeness`, with no columns if nobody compares them
+    languages: Floats  # from `Speech.comparable`, with no columns if nobody compares them
 
 
 def preferences(spec: ScenarioSettings, of_elders: bool) -> Preferences:
@@ -50,33 +47,6 @@ def preferences(spec: ScenarioSettings, of_elders: bool) -> Preferences:
                 age, 0
             )
     return Preferences(kinds, shares, np.array([role.settings.homophily or 0.0 for role in roles]))
-
-
-class Likeness:
-    """Gives languages so scaled that the sum of two's differences is their total variation."""
-
-    def __init__(self, spec: ScenarioSettings) -> None:
-        tableaux, twin = spec.tableaux.distinct
-        if spec.tableaux.has_hidden_structure:
-            tableaux, twin = spec.tableaux, np.arange(len(twin))
-        self._tableaux = tableaux
-        self._scale = np.bincount(twin, spec.input_shares()[spec.tableaux.tableau_of]) / 2
-        self._biases = np.array([role.learner.bias for role in spec.roles])
-        self._evaluator_of = spec.evaluator_of
-        self._by_group = [
-            Languages(tableaux, evaluator, _EFFORT, _DRAWS, rough=True)
-            for evaluator in spec.evaluators
-        ]
-
-    def __call__(self, rankings: Floats, roles: Ints, keys: Key) -> Floats:
-        """One row for each agent, as it speaks with its bias."""
-        shape = len(rankings), len(self._scale)
-        check_limit("probabilities compared for homophily (agents × candidates)", math.prod(shape))
-        spoken, found = np.nan_to_num(rankings) + self._biases[roles], np.zeros(shape)
-        for group, languages in enumerate(self._by_group):
-            members = self._evaluator_of[roles] == group
-            found[members] = languages(spoken[members], keys[members]).probabilities
-        return np.ascontiguousarray(self._tableaux.form_means(found) * self._scale)
 
 
 def reweighted(

@@ -155,4 +155,4 @@ class Mixing:
             return np.zeros((self.groups.size, 0))
         rankings = self._state.elders if of_elders else self._state.rankings
         roles, keys = self._roles(of_elders).ravel(), self.census.streams.ravel()
-        return self.society.likeness(rankings, roles, keys)
+        return self.society.speech.comparable(rankings, roles, keys)

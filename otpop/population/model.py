@@ -18,7 +18,7 @@ from otpop.population.conversation import Conversation
 from otpop.population.lives import Lives
 from otpop.population.mixing import Mixing
 from otpop.population.society import draw_societies
-from otpop.population.sources import engine_for, epoch_sources, with_speakers
+from otpop.population.sources import elders_speech, engine_for, epoch_sources, with_speakers
 from otpop.population.speaker import Speaker
 from otpop.population.ties import graph_of
 from otpop.scenario.files import scenario_in
@@ -100,6 +100,7 @@ class Population(mesa.Model):  # type: ignore[misc]
         self._collector: Any = self._usual_collector() if collect else None
         self._means: list[float] = self._mean_ranking()
         self._compiled_for: Mixing | None = None
+        self._spoken: tuple[int, Floats] | None = None
         self._compile()
         self.conversation = Conversation(self, agent)
         if self.conversation.is_needed and spec.words:
@@ -248,7 +249,17 @@ class Population(mesa.Model):  # type: ignore[misc]
         if self.conversation.is_needed:
             self.conversation.advance(sources, rounds, sequential)
         else:
+            if (sources.roles["corpus_share"] < sources.roles["frozen_share"]).any():
+                sources = sources._replace(spoken=self._elders_speech())
             self.engine.advance(sources, self.state, rounds, sequential, self.threads)
+
+    def _elders_speech(self) -> Floats:
+        """Its table lasts until the next change on the timeline."""
+        timeline = self.lives.timeline
+        if self._spoken is None or self._spoken[0] != timeline.time:
+            rounds = timeline.next_change - timeline.time
+            self._spoken = timeline.time, elders_speech(self.mixing, self.state.elders, rounds)
+        return self._spoken[1]
 
     def _usual_collector(self) -> mesa.DataCollector:
         def mean_of(k: int) -> Callable[[Population], float]:

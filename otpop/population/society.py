@@ -13,8 +13,9 @@ from scipy import sparse
 from otpop.arrays import Bools, Floats, Ints
 from otpop.errors import OtpopError, SettingError, check_limit, setting, unknown
 from otpop.jit.streams import Key
-from otpop.population.attention import Likeness, preferences
+from otpop.population.attention import preferences
 from otpop.population.placement import Placement
+from otpop.population.speech import Speech
 from otpop.population.ties import draw_ties, graph_count, graph_of, speakers_of, summed
 from otpop.scenario.derived import ScenarioSettings
 from otpop.scenario.scenario import Scenario
@@ -77,9 +78,9 @@ class Society:
         return np.array([found[key] for key in keys])
 
     @cached_property
-    def likeness(self) -> Likeness:
-        """What homophily compares."""
-        return Likeness(self.spec)
+    def speech(self) -> Speech:
+        """What its agents say."""
+        return Speech(self.spec)
 
     def _members(self, roles: list[int]) -> Bools:
         """The nodes whose agents have one of these roles at some age."""

@@ -11,9 +11,13 @@ from otpop.engine.exchange import AGENT, ROLE, Sources
 from otpop.engine.learners import Forces
 from otpop.engine.loop import Engine
 from otpop.grammar.lexicon import Lexicon
+from otpop.jit.lanes import LANES
 from otpop.population.mixing import Mixing
 from otpop.population.society import Society
 from otpop.scenario.derived import ScenarioSettings
+
+_TOKENS_A_ROW = 2  # that each agent must hear from elders, for a table of their speech to pay
+_TABULATED = 20_000_000  # probabilities, at most
 
 
 def engine_for(spec: ScenarioSettings) -> Engine:
@@ -73,6 +77,7 @@ def epoch_sources(society: Society) -> Sources:
         listeners=_tables(listeners.reshape(-1, spec.size))
         if spec.timing == "sequential"
         else unused,
+        spoken=np.zeros((0, 0)),
         agents=np.zeros(0, AGENT),
         size=spec.size,
         tables=society.ties.shape[0],
@@ -100,6 +105,28 @@ def with_speakers(sources: Sources, mixing: Mixing) -> Sources:
         agents["mean_birth"], sd = mixing.speakers_births()
         agents["momentum"] = 2 * momentum[mixing.census.roles] / np.where(sd, sd, np.inf)
     return sources._replace(agents=agents.ravel())
+
+
+def elders_speech(mixing: Mixing, rankings: Floats, rounds: int) -> Floats:
+    """`Sources.spoken` for elders who are to be heard for so many rounds, if that saves time.
+
+    It changes no number, since it is made only where a ranking alone fixes the probabilities.
+    """
+    spec, tableaux = mixing.spec, mixing.spec.tableaux
+    heard = rounds * max(role.hearing.elders for role in spec.roles)
+    rows = len(tableaux.candidates)
+    is_worth_it = heard > _TOKENS_A_ROW * rows and len(rankings) * rows <= _TABULATED
+    varies = spec.words or spec.has_recoverability or any(e.noise.any() for e in spec.evaluators)
+    if not is_worth_it or varies or len(spec.evaluators) > len(spec.learners):
+        return np.zeros((0, 0))
+    roles = spec.elder_roles[mixing.census.roles.ravel()]
+    found = mixing.society.speech(rankings, roles, mixing.census.streams.ravel())
+    sums = np.zeros((len(rankings), rows + LANES))  # with room to read whole lanes
+    sums[:, :rows] = found
+    for place in range(1, max(tableaux.sizes)):
+        at = tableaux.starts[:-1][np.array(tableaux.sizes) > place] + place
+        sums[:, at] += sums[:, at - 1]
+    return sums
 
 
 def _corpora_of_words(spec: ScenarioSettings, lexicon: Lexicon) -> tuple[Floats, Ints]:
