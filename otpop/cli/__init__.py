@@ -67,7 +67,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may be unable to show IPA
         sys.stdout.reconfigure(errors="backslashreplace")
     # Imports and graphs make millions of lasting objects, which need no search for garbage.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)
     warnings.showwarning = lambda message, *_, **__: complain(f"Note: {message}")
     atexit.register(signal.signal, signal.SIGINT, signal.SIG_IGN)  # too late to stop anything

@@ -66,5 +66,5 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
         TimeRemainingColumn(),
     )
     with Progress(*columns, console=_console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task("Starting (a kernel is compiled on first use)", total=1)
+        task = bar.add_task("Starting", total=1)
         yield lambda place, done: bar.update(task, completed=done, description=place)

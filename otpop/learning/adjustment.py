@@ -13,7 +13,8 @@ from otpop.jit import lanes
 from otpop.jit.blocks import blocks
 from otpop.jit.compiler import Extras, Function, jitable, window
 from otpop.jit.lanes import LANES, gather, if_below, load, scatter, store
-from otpop.learning.domains import AtFloor, commit, enforce
+from otpop.learning.domains import AtFloor
+from otpop.learning.limits import commit, enforce
 from otpop.learning.plasticity import Schedule, plasticity_at
 from otpop.learning.rules import Rule
 

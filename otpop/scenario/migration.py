@@ -3,7 +3,7 @@
 from typing import Any
 
 from otpop.errors import OtpopError
-from otpop.learning.plasticity import safe_plasticity
+from otpop.learning.scales import safe_plasticity
 from otpop.scenario.resolved import ResolvedLearner
 from otpop.scenario.scenario import FORMAT_VERSION, Scenario
 

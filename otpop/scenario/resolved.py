@@ -16,8 +16,9 @@ from otpop.grammar.kernels import Evaluator
 from otpop.grammar.tableaux import Tableaux
 from otpop.learning.adjustment import Learning
 from otpop.learning.domains import DOMAINS, AtFloor, top_down
-from otpop.learning.plasticity import Schedule, usual_differences
+from otpop.learning.plasticity import Schedule
 from otpop.learning.rules import RULES, symmetric
+from otpop.learning.scales import usual_differences
 from otpop.scenario.corpus import with_counts
 from otpop.scenario.learner import Distribution, Learner, Plasticity, Prior
 from otpop.theory.fitting import fit

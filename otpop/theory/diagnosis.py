@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 
 from otpop.grammar.rankability import rankable
 from otpop.grammar.tableaux import Tableaux
-from otpop.learning.plasticity import safe_plasticity
+from otpop.learning.scales import safe_plasticity
 from otpop.theory.fitting import Fit, fit
 from otpop.theory.potential import Theory
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from otpop.grammar.tableaux import Tableaux
-from otpop.learning.plasticity import usual_differences
+from otpop.learning.scales import usual_differences
 from otpop.theory.fitting import fit
 from otpop.theory.likelihood import Likelihood
 
