@@ -159,7 +159,7 @@ def _tabulated(contests: Contests, sums: Floats, contest: Any, key: Key) -> Any:
     for c in blocks(size, LANES):
         below = bits_below(load(sums, first + c), chance)
         place += count_bits(below & ((1 << min(size - c, LANES)) - 1))
-    return first + min(place, size - 1)
+    return first + min(place, int(size) - 1)
 
 
 @jitable

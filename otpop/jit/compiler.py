@@ -6,13 +6,14 @@ function as an argument, which is how one loop serves every kernel and rule at n
 
 import functools
 import hashlib
-import uuid
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 from numba.np.arrayobj import np_cfarray
@@ -50,18 +51,40 @@ def compiled(function: F) -> F:
         f"{function.__name__}_{_digest(_source_digest(), *map(_identity, parts))}"
     )
     entry = numba.njit(nogil=True, **_OPTIONS)(function)
-    if not any(map(is_transient, parts)):
-        with suppress(RuntimeError):  # there is no folder to write to, so each process compiles
-            entry._cache = _Cache(function)
+    with suppress(RuntimeError):  # there is no folder to write to, so each process compiles
+        entry._cache = _Cache(function)
     return cast(F, entry)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     """numba's cache, but a full disk only costs another compilation."""
 
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Without the closure, whose pickle can differ between processes. The name covers it."""
+        return signature, codegen.magic_tuple()
+
     def save_overload(self, signature: Any, compilation: Any) -> None:
         with suppress(OSError):
             super().save_overload(signature, compilation)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says, once in a process, why the user has to wait."""
+
+    has_spoken = False
+
+    def on_start(self, compilation: Any) -> None:
+        if compilation.data["dispatcher"].__module__.startswith("otpop.") and not self.has_spoken:
+            self.has_spoken = True
+            logging.getLogger("otpop").warning(
+                "Compiling for a few seconds; this is kept for next time."
+            )
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def switch(functions: Sequence[Function]) -> Function:
@@ -78,18 +101,7 @@ def switch(functions: Sequence[Function]) -> Function:
     if len(functions) > 1:
         call, rest = either, switch(functions[1:])
     call.__qualname__ = f"switch_{_digest(*map(_identity, functions))}"
-    return jitable(transient(call) if any(map(is_transient, functions)) else call)
-
-
-def transient(function: F) -> F:
-    """Keep whatever calls `function` out of the disk cache, which cannot see a user's edits."""
-    function.__qualname__ = f"transient_{uuid.uuid4().hex}"
-    return function
-
-
-def is_transient(function: Function) -> bool:
-    """Whether `function` was marked by `transient`."""
-    return function.__qualname__.startswith("transient_")
+    return jitable(call)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import types
 from typing import Any
 
 import numba
@@ -9,7 +10,8 @@ from numba.core.errors import NumbaError
 from numba.extending import register_jitable
 
 from otpop.errors import OtpopError
-from otpop.jit.compiler import Function, is_transient, transient
+from otpop.jit.compiler import Function, compiled
+from otpop.jit.fingerprints import fingerprint
 
 _WRITABLE = numba.float64[::1]
 _VECTOR = numba.types.Array(numba.float64, 1, "C", readonly=True)
@@ -18,7 +20,7 @@ _TABLE = numba.types.Array(numba.float64, 2, "A", readonly=True)
 
 def add(registry: dict[str, Any], entry: Any, function: str) -> None:
     """Register an entry. It may replace a plug-in, as when a notebook cell is run again."""
-    if entry.name in registry and not is_transient(getattr(registry[entry.name], function)):
+    if entry.name in registry and getattr(registry[entry.name], function).__module__ != __name__:
         raise OtpopError(f"'{entry.name}' is built in; choose another name")
     registry[entry.name] = entry
 
@@ -41,7 +43,7 @@ def as_decision(name: str, function: Function) -> Function:
             raise OtpopError(unusable)
         return -1
 
-    return _inlined(decide)
+    return _inlined(decide, call)
 
 
 def as_update(name: str, function: Function) -> Function:
@@ -56,19 +58,33 @@ def as_update(name: str, function: Function) -> Function:
             if not abs(value) < 1e100:
                 raise OtpopError(unusable)
 
-    return _inlined(update)
+    return _inlined(update, call)
 
 
 def _checked(title: str, function: Function, arguments: tuple[Any, ...]) -> Function:
     """Compile with bounds checks, and make anything that it raises an error that names it."""
+    plain = getattr(function, "py_func", function)
+    if not isinstance(plain, types.FunctionType):
+        raise OtpopError(f"the {title} must be a function")
+    # The copy's name is how the cache on disk knows whatever is compiled with it.
+    copy = types.FunctionType(
+        plain.__code__, plain.__globals__, None, plain.__defaults__, plain.__closure__
+    )
+    copy.__qualname__ = f"plug_in_{fingerprint(title, plain)}"
+    copy.__module__ = __name__
+    body = numba.njit(boundscheck=True, forceinline=True, _nrt=True)(copy)
+
+    def trial(values: Any) -> Any:
+        return body(*values)
+
     try:
-        plain = getattr(function, "py_func", function)
-        body = numba.njit([arguments], boundscheck=True, forceinline=True)(plain)
+        tried: Any = compiled(trial)
+        tried.compile((numba.types.Tuple(arguments),))
     except (NumbaError, TypeError) as error:
         lines = re.sub(r"\x1b\[[\d;]*m", "", str(error)).splitlines()
         cause = [line.strip() for line in lines if re.match(r"(?!Failed in|During)\S| >>>", line)]
         raise OtpopError(f"numba cannot compile the {title}: {' '.join(cause[:3])}") from error
-    if body.nopython_signatures[0].return_type != numba.none:
+    if tried.nopython_signatures[0].return_type != numba.none:
         raise OtpopError(f"the {title} must change its array in place and return nothing")
     failed = f"the {title} failed, perhaps by an index out of range or a division by 0"
 
@@ -80,9 +96,10 @@ def _checked(title: str, function: Function, arguments: tuple[Any, ...]) -> Func
             pass
         raise OtpopError(failed)
 
-    return _inlined(call)
+    return _inlined(call, body)
 
 
-def _inlined(function: Function) -> Function:
+def _inlined(function: Function, inner: Function) -> Function:
+    function.__qualname__ = f"{function.__name__}_{inner.__qualname__}"
     register_jitable(forceinline=True, _nrt=True)(function)
-    return transient(function)
+    return function

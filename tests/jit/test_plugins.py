@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numba.core import caching
@@ -100,3 +104,38 @@ def test_code_is_compiled_where_no_cache_can_be_written(monkeypatch):
 
     monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
     assert compiled(double)(21) == 42
+
+
+SCRIPT = """
+import helper, otpop
+
+@otpop.register_kernel("own")
+def kernel(values, violations, odds):
+    odds[0] = helper.doubled(helper.FIRST[0])
+    odds[1] = {second}
+
+codas = otpop.Tableaux.from_rows(["A"], [("a", "b", 1, [0]), ("a", "c", 1, [1])])
+print(otpop.Grammar(codas, "own", 0).probabilities()[0])
+"""
+HELPER = """
+import numba, numpy
+FIRST = numpy.array([{first}])
+doubled = numba.njit(lambda x: {factor} * x)
+"""
+
+
+def test_a_plug_in_is_compiled_once_and_again_after_any_edit_to_what_it_uses(tmp_path):
+    def run(first=0.5, factor=2, second=1):
+        (tmp_path / "helper.py").write_text(HELPER.format(first=first, factor=factor))
+        (tmp_path / "script.py").write_text(SCRIPT.format(second=second))
+        done = subprocess.run(
+            [sys.executable, "-B", tmp_path / "script.py"],
+            env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return float(done.stdout), "Compiling" in done.stderr
+
+    assert [run(), run()] == [(0.5, True), (0.5, False)]
+    assert [run(first=1.5), run(factor=6), run(second=3)] == [(0.75, True)] * 2 + [(0.25, True)]
