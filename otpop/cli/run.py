@@ -151,12 +151,14 @@ def _report(
 
 def _figure_path(out: Path, overwrite: bool) -> Path:
     """Beside the result. A resumed run replaces its own figure, but no other picture."""
+    if overwrite or not out.with_suffix(".png").exists():
+        return out.with_suffix(".png")
     from otpop.plots.pictures import is_own_picture
 
     names = (f"{out.stem}-{n}.png" if n > 1 else f"{out.stem}.png" for n in itertools.count(1))
     for path in map(out.with_name, names):
         is_own = out.exists() and is_own_picture(path, _DPI) and path.stem == out.stem
-        if overwrite or is_own or not path.exists():
+        if is_own or not path.exists():
             break
     return path
 

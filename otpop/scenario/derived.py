@@ -264,9 +264,12 @@ class ScenarioSettings(ScenarioFields):
     @cached_property
     def panel_size(self) -> int:
         """`recording.panel`: by default 32, and down to 8 where noise makes them costly."""
-        noisy = any(learner.evaluator.noise.any() for learner in self.resolved_learners)
+        noisy = [each.kernel for each in self.evaluators if each.noise.any()]
+        cost = (
+            150 if all(kernel.weighted for kernel in noisy) else 500
+        )  # of a probability, in tokens
         tokens = self.size * self.replicates * self.utterances  # in a step
-        affordable = tokens // (150 * len(self.tableaux.distinct[0].candidates)) if noisy else 32
+        affordable = tokens // (cost * len(self.tableaux.distinct[0].candidates)) if noisy else 32
         return self.recording.panel or min(max(affordable, 8), 32)
 
     @cached_property

@@ -8,6 +8,7 @@ import pytest
 from support import final_rankings, shares_agree, small_scenario, theta, two_candidates
 
 import otpop
+from otpop.population import sources
 
 TIMINGS = ["synchronous", "sequential"]
 MIXED = [{"name": "ot", "share": 0.5, "kernel": "stochastic-ot"}]
@@ -211,3 +212,20 @@ def test_starts_are_drawn_from_their_distribution():
 def test_agents_without_neighbours_cannot_hear_peers():
     with pytest.raises(otpop.OtpopError, match=r"hearing\.peers: 1 agents have no neighbour.*'a'"):
         otpop.Population(small_scenario(network=nx.DiGraph([("a", "b")])))
+
+
+@pytest.mark.parametrize("kernel", ["maxent", "hg", "ot", "exponential-maxent"])
+def test_tabulated_elders_say_what_they_would_have_said(kernel, monkeypatch):
+    ages = [{"name": "old", "since": 1, "production_bias": {"C1": 1}}]
+    scenario = small_scenario(learner={"kernel": kernel}, utterances=100, lifespan=1.5, ages=ages)
+    tables = []
+
+    def noted(*arguments):
+        tables.append(sources.elders_speech(*arguments))
+        return tables[-1]
+
+    monkeypatch.setattr("otpop.population.model.elders_speech", noted)
+    tabulated = final_rankings(scenario.replace(cohorts=2))
+    assert min(map(len, tables)) == 12
+    monkeypatch.setattr(sources, "_TABULATED", 0)
+    np.testing.assert_array_equal(final_rankings(scenario.replace(cohorts=2)), tabulated)
