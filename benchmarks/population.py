@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import mesa
 import networkx as nx
@@ -13,9 +14,12 @@ import numpy as np
 
 import otpop
 
+KERNELS = ("maxent", "stochastic-ot", "noisy-hg")
 MIXED = {"elders": 0.8, "peers": 0.2}
 POPULATIONS = {
     "100 agents, corpus": {"hearing": {"corpus": 1}},
+    "100 agents, elders": {},
+    "1,000 agents, corpus": {"network": {"n": 1000}, "hearing": {"corpus": 1}},
     "1,000 agents, elders": {"network": {"n": 1000}},
     "1,000 agents, peers": {"network": {"n": 1000}, "hearing": {"peers": 1}},
     "20,000 agents, elders and peers": {"network": {"n": 20_000}, "hearing": MIXED},
@@ -79,14 +83,20 @@ def rate(scenario: otpop.Scenario, threads: int) -> float:
 
 
 def recording(scenario: otpop.Scenario) -> str:
-    """A run's time, and the share of it that the bare model does not need."""
-    otpop.run(scenario.replace(generations=1, steps=1))
-    start = time.perf_counter()
-    otpop.Population(scenario, collect=False).run_model()
-    middle = time.perf_counter()
-    otpop.run(scenario)
-    whole = time.perf_counter() - middle
-    return f"{1 - (middle - start) / whole:.0%} of {whole:.1f} s"
+    """A run's time, and the share of it that is spent outside the model's steps."""
+    otpop.run(scenario.replace(generations=2, steps=1))
+    step, seconds = otpop.Population.step, []
+
+    def timed_step(model: otpop.Population) -> None:
+        start = time.perf_counter()
+        step(model)
+        seconds.append(time.perf_counter() - start)
+
+    with mock.patch.object(otpop.Population, "step", timed_step):
+        start = time.perf_counter()
+        otpop.run(scenario)
+        whole = time.perf_counter() - start
+    return f"{whole:.1f} s, {1 - sum(seconds) / whole:.0%}"
 
 
 def command(*arguments: object, folder: str | None = None) -> tuple[float, float]:
@@ -103,7 +113,8 @@ def command(*arguments: object, folder: str | None = None) -> tuple[float, float
     )
 
 
-def main(file: Path) -> None:
+def main(files: list[Path]) -> None:
+    file = files[0]
     default = otpop.Scenario(tableaux=file)
     base = default.replace(utterances=200)
     peers = base.replace(POPULATIONS["1,000 agents, peers"], learner={"plasticity": 0.1})
@@ -111,15 +122,15 @@ def main(file: Path) -> None:
     print(f"Plain Mesa: {plain:,.0f} tokens a second; otpop on one thread: {ours / plain:.0f}×\n")
     print("| Population | Million tokens a second, one thread | Two threads |\n|---|--:|--:|")
     for name, settings in POPULATIONS.items():
-        one, two = (rate(base.replace(settings), threads) for threads in (1, 2))
+        scenario = base.replace(settings)
+        if scenario.size * scenario.replicates <= 1000:
+            scenario = default.replace(settings)
+        one, two = (rate(scenario, threads) for threads in (1, 2))
         print(f"| {name} | {one / 1e6:.0f} | {two / one:.1f}× |", flush=True)
-    print("\n| Kernel | 100 agents | 1,000 agents |\n|---|--:|--:|")
-    for kernel in ("maxent", "stochastic-ot", "noisy-hg"):
-        shares = (
-            recording(default.replace({"learner.kernel": kernel, "network.n": n}))
-            for n in (100, 1000)
-        )
-        print(f"| {kernel} | {' | '.join(shares)} |", flush=True)
+    print(f"\n| File | {' | '.join(KERNELS)} |\n|---|--:|--:|--:|")
+    for each in files:
+        runs = (otpop.Scenario(tableaux=each, learner={"kernel": kernel}) for kernel in KERNELS)
+        print(f"| `{each.name}` | {' | '.join(map(recording, runs))} |", flush=True)
     print("\n| Agents | Generations | Seconds | GiB |\n|--:|--:|--:|--:|")
     for agents, generations in ((100_000, 3), (100_000, 30), (1_000_000, 3)):
         settings = {"network.n": agents, "network.k": 8, "generations": generations, "steps": 10}

@@ -16,12 +16,14 @@ import lexicon
 import orderings
 import population
 import readers
+import studies
 
 if __name__ == "__main__":
     files = [Path(name).resolve() for name in sys.argv[1:]] or sys.exit(__doc__)
     sections = {
         "Learning, beside Praat": lambda: against_praat.main(files),
-        "Populations": lambda: population.main(files[0]),
+        "Whole studies": lambda: studies.main(files),
+        "Populations": lambda: population.main(files),
         "Forces and demography": forces.main,
         "Words": lexicon.main,
         "Features": features.main,
