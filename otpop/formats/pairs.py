@@ -1,6 +1,7 @@
 """Frequencies of (input, output) pairs, kept apart from the tableaux that they belong to."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +20,6 @@ class Pair(NamedTuple):
     input: str | None
     output: str
     frequency: float
-    line: int
 
 
 class Pairs(NamedTuple):
@@ -27,26 +27,36 @@ class Pairs(NamedTuple):
 
     entries: list[Pair]
     notes: list[str]
+    line_of: Callable[[int], int]  # an entry's line, given its index
 
     def join(self, tableaux: Tableaux) -> Tableaux:
         """Give the tableaux these frequencies. An overt form's is shared among its parses."""
-        first = {name: t for t, name in reversed(list(enumerate(tableaux.inputs)))}
-        rows: dict[tuple[str | None, str], list[int]] = defaultdict(list)
-        for row, (t, output) in enumerate(zip(tableaux.tableau_of, tableaux.outputs, strict=True)):
-            if first[name := tableaux.inputs[t]] == t:  # as in Praat, the first of that name
-                for label in {output, output + ARROW + tableaux.candidates[row]}:
-                    rows[name, label].append(row)
-                rows[None, output].append(row)
-        frequencies = np.zeros(len(tableaux.candidates))
-        for name, output, frequency, line in self.entries:
-            key = (name and name.strip(), output.strip())
-            if key in rows:
-                frequencies[rows[key]] += frequency / len(rows[key])
-            elif frequency and name is not None and key[0] not in first:
-                raise LineError(line, unknown("input", name, first))
+        rows, frequencies = _rows_by_label(tableaux), [0.0] * len(tableaux.candidates)
+        for k, (name, output, frequency) in enumerate(self.entries):
+            key = name and name.strip()
+            if key in rows and (parses := rows[key].get(output.strip())):
+                for row in parses:
+                    frequencies[row] += frequency / len(parses)
+            elif frequency and key not in rows:
+                inputs = dict.fromkeys(tableaux.inputs)
+                raise LineError(self.line_of(k), unknown("input", name or "", inputs))
             elif frequency:
-                rivals = [label for each, label in rows if each == key[0]]
-                raise LineError(
-                    line, unknown(f"output{f' of {name}:' * bool(name)}", output, rivals)
-                )
-        return replace(tableaux, frequencies=frequencies, notes=(*tableaux.notes, *self.notes))
+                what = f"output of {name}:" if name else "output"
+                raise LineError(self.line_of(k), unknown(what, output, rows[key]))
+        notes = (*tableaux.notes, *self.notes)
+        return replace(tableaux, frequencies=np.array(frequencies), notes=notes)
+
+
+def _rows_by_label(tableaux: Tableaux) -> dict[str | None, dict[str, list[int]]]:
+    """For each input, and for None, which is any input, the rows that each label can mean."""
+    found: dict[str | None, dict[str, list[int]]] = {None: defaultdict(list)}
+    outputs, candidates = tableaux.outputs, tableaux.candidates
+    for name, rows in zip(tableaux.inputs, tableaux.rows(), strict=True):
+        if name in found:  # as in Praat, only the first of that name counts
+            continue
+        labelled = found.setdefault(name, defaultdict(list))
+        for row in range(rows.start, rows.stop):
+            labelled[outputs[row]].append(row)
+            labelled[outputs[row] + ARROW + candidates[row]].append(row)
+            found[None][outputs[row]].append(row)
+    return found

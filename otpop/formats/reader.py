@@ -123,7 +123,7 @@ def parse_any(data: bytes, rewards: bool = False, sheet: str | None = None) -> C
     else:
         content = parse_table(grid, rewards)
     if isinstance(content, Pairs):
-        return Pairs(content.entries, [*notes, *content.notes])
+        return content._replace(notes=[*notes, *content.notes])
     return _noted(content, notes)
 
 

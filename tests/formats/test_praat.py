@@ -165,3 +165,20 @@ def test_a_grammar_with_no_header(tmp_path, gap, fixed):
     tableaux = otpop.read_tableaux(tmp_path / "a")
     assert (tableaux.constraints, tableaux.violations.tolist()) == (("A", "B"), [[0.25, 0], [0, 1]])
     assert tableaux.learner == ({"dominance": [["A", "B"]]} if fixed else {})
+
+
+@pytest.mark.parametrize("marks", ["12 3", "12.0 +3", "012 ! 7\n 6/2", "1.2e1\xa03", "12 x4 3"])
+def test_violations_may_be_spelt_in_any_way(read, marks):
+    tableaux = read(GRAMMAR.replace('!" 1 0', f'!" {marks}'))
+    assert tableaux.violations.tolist() == [[12, 3], [0, -1], [0, 0]]
+
+
+def test_a_whole_number_that_is_too_large_is_quoted_with_its_line(read):
+    with pytest.raises(otpop.OtpopError, match=f"line 15: a violation count cannot be {10**25}$"):
+        read(GRAMMAR.replace("0 -1\n", f"{10**25} 0\n"))
+
+
+@pytest.mark.parametrize(("kind", "line"), [("long", 11), ("table", 3), ("jarosz", 5)])
+def test_a_pair_that_fits_no_tableau_is_refused_with_its_line(read, kind, line):
+    with pytest.raises(otpop.OtpopError, match=f"line {line}: unknown input '/is/'"):
+        read(pairs=DISTRIBUTIONS[kind].replace("/as/", "/is/"))
