@@ -13,10 +13,11 @@ from against_praat import random_tableaux
 import otpop
 
 
-def praat_seconds(path: Path) -> float:
-    script = path.with_suffix(".praat")
-    script.write_text(f'stopwatch\nRead from file: "{path.name}"\nt = stopwatch\nwriteInfo: t')
-    return float(subprocess.check_output(["praat", "--run", script]))
+def praat_seconds(*paths: Path) -> float:
+    script = paths[0].with_suffix(".praat")
+    reads = [f'Read from file: "{path.name}"' for path in paths]
+    script.write_text("\n".join(["stopwatch", *reads, "t = stopwatch", "writeInfo: t"]))
+    return min(float(subprocess.check_output(["praat", "--run", script])) for _ in range(3))
 
 
 def best(job: partial) -> float:
@@ -32,9 +33,14 @@ def main() -> None:
             grammar, table = (Path(folder, f"{copies}.{kind}") for kind in ("OTGrammar", "csv"))
             for path in (grammar, table):
                 otpop.write_tableaux(many, path)
-            ours = [best(partial(otpop.read_tableaux, path)) for path in (grammar, table)]
+            # Under its own name, the distribution would be read whenever the grammar is.
+            pairs = grammar.with_suffix(".PairDistribution").rename(grammar.with_suffix(".txt"))
+            alone = best(partial(otpop.read_tableaux, grammar))
+            joined = best(partial(otpop.read_tableaux, grammar, frequencies=pairs))
+            csv = best(partial(otpop.read_tableaux, table))
             print(
-                f"{len(many.candidates):,} candidates: OTGrammar {ours[0]:.2f} s "
-                f"(Praat {praat_seconds(grammar):.2f}), "
-                f"CSV {ours[1]:.2f} s (pandas {best(partial(pd.read_csv, table)):.2f})"
+                f"{len(many.candidates):,} candidates: "
+                f"OTGrammar {alone:.3f} s (Praat {praat_seconds(grammar):.3f}), "
+                f"with frequencies {joined:.3f} s (Praat {praat_seconds(grammar, pairs):.3f}), "
+                f"CSV {csv:.2f} s (pandas {best(partial(pd.read_csv, table)):.2f})"
             )
