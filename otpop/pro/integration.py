@@ -6,17 +6,16 @@ the other end gives the gradient. Each g is rescaled, so that very improbable or
 relative accuracy.
 """
 
-from typing import Any
-
 import numpy as np
 
 from otpop.arrays import Floats, Ints
+from otpop.jit.compiler import compiled, vectorisable
 from otpop.pro.noise import Family
 from otpop.quadrature import NODES, ORDER, PARTIAL, WEIGHTS
 
 _TINY = 1e-300
 _CROWD = 5
-_CELLS = 60_000  # orders × nodes that are worked on at once, to stay in the processor's cache
+_NEGLIGIBLE = 1e-18  # a share of a sum that is lost in rounding
 
 
 class Scale:
@@ -33,47 +32,98 @@ class Scale:
 
     def running(self, integrands: Floats) -> tuple[Floats, Floats]:
         """Each row's integral down to each node, as a share of its total; and the totals."""
-        panels, rows = integrands.reshape(-1, ORDER), len(integrands)
-        gains = (panels @ WEIGHTS).reshape(rows, -1)
-        within = (panels @ PARTIAL).reshape(rows, -1, ORDER)
-        passed = gains.cumsum(axis=1)
-        within[:, 1:] += passed[:, :-1, None]
-        totals = np.maximum(passed[:, -1], _TINY)
-        within *= 1 / totals[:, None, None]
-        return np.maximum(within, 0, out=within).reshape(rows, -1), totals
+        shares, ones = np.empty(integrands.shape), np.ones(len(self.weights))
+        rows = zip(np.ascontiguousarray(integrands), shares, strict=True)
+        return shares, np.array([_integrate(row, ones, share) for row, share in rows])
 
     def log_probabilities(self, orders: Ints) -> Floats:
         """For orders of equal length, given as rows of symbol numbers."""
-        return np.concatenate([self._down(part)[1] for part in self._parts(orders)])
+        above = np.ones((orders.shape[1] + 1, len(self.weights)))
+        return np.array([_descend(order, self.densities, above) for order in orders])
 
     def score(self, orders: Ints, counts: Floats) -> tuple[float, Floats]:
         """The log-likelihood, and its gradient in the means and then the log sds."""
-        value, pressure = 0.0, np.zeros_like(self.densities)
-        for part, weights in zip(self._parts(orders), self._parts(counts), strict=True):
-            above, logs = self._down(part)
-            value += float(weights @ logs)
-            below = np.ones_like(above[0])
-            for symbols, higher in zip(part.T[::-1], above[::-1], strict=True):
-                densities, room = self.densities[symbols], higher * below
-                chances = np.maximum((room * densities) @ self.weights, 1e-290)
-                pressure += (
-                    (np.arange(len(pressure))[:, None] == symbols) * (weights / chances) @ room
-                )
-                below = self.running((densities * below)[:, ::-1])[0][:, ::-1]
+        above = np.ones((orders.shape[1] + 1, len(self.weights)))
+        upwards, below = self.densities[:, ::-1].copy(), np.empty((2, len(self.weights)))
+        value, rising = 0.0, np.zeros_like(upwards)
+        for order, count in zip(orders, counts.astype(float), strict=True):
+            value += count * _descend(order, self.densities, above)
+            _ascend(order, count, upwards, self.weights, above, below, rising)
+        pressure = rising[:, ::-1]
         slopes = pressure * self._family.slope(self._z) * self._units
         by_sd = -(slopes * self._z + pressure * self.densities) @ self.weights
         return float(value), np.concatenate([-slopes @ self.weights / self._sds, by_sd])
 
-    def _parts(self, rows: Any) -> list[Any]:
-        return np.array_split(rows, 1 + (len(rows) - 1) * len(self.weights) // _CELLS)
 
-    def _down(self, orders: Ints) -> tuple[list[Floats], Floats]:
-        above, logs = [np.ones((len(orders), len(self.weights)))], np.zeros(len(orders))
-        for symbols in orders.T:
-            g, totals = self.running(self.densities[symbols] * above[-1])
-            above.append(g)
-            logs += np.log(totals)
-        return above[:-1], logs
+@compiled
+def _integrate(density: Floats, previous: Floats, shares: Floats) -> float:
+    """Integrate density × previous. Return the total, and put its share so far in `shares`."""
+    passed = 0.0
+    for first in range(0, len(shares), ORDER):
+        f, g, panel = density[first:], previous[first:], shares[first:]
+        gain = 0.0
+        for i in range(ORDER):
+            gain += f[i] * g[i] * WEIGHTS[i]
+        for j in range(ORDER):
+            panel[j] = passed
+        if gain > _NEGLIGIBLE * passed:  # in most panels the integral stays flat
+            for j in range(ORDER):
+                within = 0.0
+                for i in range(ORDER):
+                    within += f[i] * g[i] * PARTIAL[i, j]
+                panel[j] += within
+        passed += gain
+    total = max(passed, _TINY)
+    factor = 1 / total
+    for node in range(len(shares)):
+        shares[node] = max(shares[node] * factor, 0.0)
+    return total
+
+
+@compiled
+def _descend(order: Ints, densities: Floats, chances: Floats) -> float:
+    """Fill row j of `chances` with g_j, rescaled, and return the order's log-probability."""
+    log_probability = 0.0
+    for j in range(len(order)):
+        log_probability += np.log(_integrate(densities[order[j]], chances[j], chances[j + 1]))
+    return log_probability
+
+
+@compiled
+def _ascend(
+    order: Ints,
+    count: float,
+    densities: Floats,
+    weights: Floats,
+    above: Floats,
+    below: Floats,
+    pressure: Floats,
+) -> None:
+    """Add to `pressure` the slope of count × ln P(order) in each symbol's density at each node.
+
+    `above` is what `_descend` filled. The other arrays run from the bottom of the scale up, and
+    `below` has two rows to work in.
+    """
+    lower, following = below[0], below[1]
+    lower[:] = 1
+    for j in range(len(order) - 1, -1, -1):
+        symbol = order[j]
+        _integrate(densities[symbol], lower, following)
+        chance = _enclose(lower, above[j], densities[symbol], weights)
+        factor, row = count / max(chance, 1e-290), pressure[symbol]
+        for node in range(len(row)):
+            row[node] += factor * lower[node]
+        lower, following = following, lower
+
+
+@vectorisable
+def _enclose(lower: Floats, higher: Floats, density: Floats, weights: Floats) -> float:
+    """Multiply `lower` by `higher`, which runs the other way; integrate that times `density`."""
+    chance, last = 0.0, len(lower) - 1
+    for node in range(len(lower)):
+        lower[node] *= higher[np.uint64(last - node)]  # unsigned, to spare a test for negatives
+        chance += lower[node] * density[node] * weights[node]
+    return chance
 
 
 def _panels(means: Floats, sds: Floats, family: Family, longest: int) -> Floats:
