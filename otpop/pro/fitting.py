@@ -20,6 +20,7 @@ from otpop.pro.orderings import Orderings
 #: The least standard deviation of PRO-2, as a share of the largest.
 SD_FLOOR = 0.0001
 _RESTARTS, _LEVEL = 4, 1e-8  # and the nats an ordering that a restart must gain
+_SAME = 1e-6  # nats an ordering within which two peaks count as one
 _FEW = 8  # symbols
 OBJECTIVES = ("full-order", "pairwise")
 
@@ -126,6 +127,8 @@ def fit(
         shakes[0] = 0
         origins = shakes + np.array([0.3 * best[:size], np.full(size, -1.2)])
         peaks = [climb(guide, origin.ravel(), total, sd_floor) for origin in origins]
+        if guided:
+            peaks = _distinct(peaks, guide, total)
         best, converged = max(peaks, key=lambda peak: likelihood(peak.parameters)[0])
     if guided:
         best, converged = _refine(likelihood, guide, best, total, sd_floor if model == 2 else 1)
@@ -175,6 +178,16 @@ def _descend(cost: Any, start: Floats, bounds: Bounds | None, options: dict[str,
             return Peak(found.x, converged=True)
         start, least = found.x, found.fun
     return Peak(start, converged=False)
+
+
+def _distinct(peaks: list[Peak], likelihood: Likelihood, total: float) -> list[Peak]:
+    """One peak of each height, since most searches end on the same one."""
+    kept: dict[float, Peak] = {}
+    for peak in peaks:
+        height = likelihood(peak.parameters)[0] / total
+        if all(abs(height - other) > _SAME for other in kept):
+            kept[height] = peak
+    return list(kept.values())
 
 
 def _refine(
