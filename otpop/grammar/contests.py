@@ -56,7 +56,7 @@ def pack_contests(tableaux: Tableaux, contests: Iterable[tuple[Ints, Ints]]) -> 
     Each is given as its rows of the tableaux, and the rows that its constraints tell apart.
     """
     members, scopes = zip(*contests, strict=True)
-    telling = [np.flatnonzero(np.ptp(tableaux.violations[rows], axis=0)) for rows in scopes]
+    telling = _telling(tableaux, scopes)
     # A loop whose length varies costs a wrong guess, so contests get the same room if it is cheap.
     rooms = np.array([max(1, -(-len(each) // LANES)) * LANES for each in telling])
     usual = np.sort(rooms)[len(rooms) * 19 // 20]
@@ -84,6 +84,17 @@ def pack_contests(tableaux: Tableaux, contests: Iterable[tuple[Ints, Ints]]) -> 
         aligned(np.concatenate([_excess(violations) for violations in tables])),
         aligned(np.concatenate([violations.ravel() for violations in tables])),
     )
+
+
+def _telling(tableaux: Tableaux, scopes: Iterable[Ints]) -> list[Ints]:
+    """The constraints that tell each set of rows apart. A set that recurs is examined once."""
+    known: dict[bytes, Ints] = {}
+    telling = []
+    for rows in scopes:
+        if (key := rows.tobytes()) not in known:
+            known[key] = np.flatnonzero(np.ptp(tableaux.violations[rows], axis=0))
+        telling.append(known[key])
+    return telling
 
 
 def _excess(violations: Floats) -> Floats:
