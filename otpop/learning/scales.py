@@ -1,11 +1,14 @@
 """The sizes of step that suit the violations of some tableaux."""
 
+import functools
+
 import numpy as np
 
 from otpop.arrays import Floats
 from otpop.grammar.tableaux import Tableaux
 
 
+@functools.lru_cache(16)
 def usual_differences(tableaux: Tableaux) -> Floats:
     """For each constraint, the median of the differences that it makes between candidates."""
     sizes = np.abs(tableaux.distinct[0].differences).T

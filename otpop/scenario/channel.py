@@ -1,5 +1,6 @@
 """The `[channel]` table: what goes wrong between speaker and listener."""
 
+import functools
 import unicodedata
 from collections import defaultdict
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from otpop.arrays import offsets
 from otpop.errors import OtpopError, check_limit, setting, unknown
 from otpop.grammar.tableaux import Tableaux
 from otpop.scenario.descriptions import described
@@ -48,6 +50,8 @@ class Channel(Settings):
         return heard, _scrambling(tableaux, self.slips) @ heard
 
     def _confusion(self, tableaux: Tableaux) -> Any:
+        if not self.confusion:
+            return _identity(len(tableaux.candidates))
         rows_of = defaultdict(list)
         for row, output in enumerate(tableaux.outputs):
             rows_of[output].append(row)
@@ -72,11 +76,18 @@ class Channel(Settings):
 
 
 def _scrambling(tableaux: Tableaux, rate: float) -> Any:
+    rows = len(tableaux.candidates)
     if not rate:
-        return sparse.eye_array(len(tableaux.candidates), format="csr")
+        return _identity(rows)
     check_limit("pairs of rival candidates in a noisy channel", sum(n * n for n in tableaux.sizes))
-    blocks = [
-        np.where(np.eye(size), 1 - rate * (size > 1), rate / max(size - 1, 1))
-        for size in tableaux.sizes
-    ]
-    return sparse.csr_array(sparse.block_diag(list(map(sparse.coo_array, blocks))))
+    sizes = np.array(tableaux.sizes)[tableaux.tableau_of]
+    starts, meant = offsets(sizes), np.repeat(np.arange(rows), sizes)
+    heard = np.arange(starts[-1]) - starts[meant] + tableaux.starts[tableaux.tableau_of[meant]]
+    rivals = sizes[meant] - 1
+    chances = np.where(heard == meant, 1 - rate * (rivals > 0), rate / rivals.clip(1))
+    return sparse.csr_array((chances, heard, starts), (rows, rows))
+
+
+@functools.lru_cache(4)
+def _identity(rows: int) -> Any:
+    return sparse.eye_array(rows, format="csr")

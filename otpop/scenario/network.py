@@ -1,5 +1,6 @@
 """The `[network]` table: a networkx generator with its arguments, a file, or a graph."""
 
+import functools
 import inspect
 import math
 from collections.abc import Callable
@@ -103,6 +104,9 @@ def write_graph(graph: str | nx.Graph) -> Any:
     return dict(zip(_TABLE, (graph.is_directed(), list(graph), edges, attributes), strict=True))
 
 
+_signature = functools.lru_cache(64)(inspect.signature)
+
+
 class Network(Settings):
     """Who can hear whom. A directed edge runs from speaker to listener.
 
@@ -147,7 +151,7 @@ class Network(Settings):
     @property
     def is_random(self) -> bool:
         """Whether the graph depends on a seed."""
-        return isinstance(self.graph, str) and "seed" in inspect.signature(self._make).parameters
+        return isinstance(self.graph, str) and "seed" in _signature(self._make).parameters
 
     @property
     def is_shared(self) -> bool:
@@ -179,7 +183,7 @@ class Network(Settings):
     @property
     def _parameters(self) -> dict[str, inspect.Parameter]:
         named = isinstance(self.graph, str)
-        return dict(inspect.signature(GENERATORS[self.graph]).parameters) if named else {}
+        return dict(_signature(GENERATORS[self.graph]).parameters) if named else {}
 
     @model_validator(mode="after")
     def _fits_its_generator(self) -> Self:

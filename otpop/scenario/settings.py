@@ -22,7 +22,9 @@ from otpop.errors import LARGEST, OtpopError, SettingError, look_up, setting, un
 class Settings(BaseModel):
     """A table of settings, validated when it is made and immutable afterwards."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True
+    )
 
     def __init__(self, /, **values: Any) -> None:
         fields = type(self).model_fields
