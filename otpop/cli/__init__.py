@@ -6,6 +6,7 @@ import io
 import signal
 import sys
 import warnings
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -50,6 +51,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
@@ -58,6 +60,8 @@ def _options(
         typer.Option(metavar="SCRIPT", help="Run this first, for its kernels and rules."),
     ] = None,
 ) -> None:
+    if context.invoked_subcommand in ("run", "learn", "sweep", "report"):
+        import_module("mesa")  # first, since its import looks through all modules loaded before
     for script in plug_in or ():
         run_script(script)
 

@@ -42,7 +42,6 @@ def bundled() -> dict[str, str]:
 
 def find_study(name: str, changes: list[str] | None, **reading_options: Any) -> Study:
     """The study that a command-line argument names, with any changes made."""
-    import_module("mesa")  # early, since its import looks through all modules loaded before it
     path = Path(name)
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
         if (module := bundled().get(name.casefold().replace("_", "-"))) is None:

@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from numba.np.arrayobj import np_cfarray
 
@@ -62,6 +63,12 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """Without the closure, whose pickle can differ between processes. The name covers it."""
         return signature, codegen.magic_tuple()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without first importing all that numba can compile, which finished code does not need."""
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compilation: Any) -> None:
         with suppress(OSError):

@@ -43,10 +43,24 @@ class LetteredFigure(Figure):
     """A figure that takes the letters which its font lacks from the computer's other fonts."""
 
     def draw(self, renderer: Any) -> None:
+        self._add_fonts()
+        super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        """With one layout and one drawing. matplotlib would draw it twice, to lay it out."""
+        if engine := self.get_layout_engine():
+            self._add_fonts()
+            engine.execute(self)
+            self._layout_engine = None
+        try:
+            super().savefig(*arguments, **options)
+        finally:
+            self._layout_engine = engine
+
+    def _add_fonts(self) -> None:
         for text in self.findobj(Text):
             if not text.get_text().isascii():
                 _add_fonts(text)
-        super().draw(renderer)
 
 
 def _add_fonts(text: Text) -> None:

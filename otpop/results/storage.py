@@ -108,6 +108,7 @@ class ResultFile:
                 self._working.touch()  # so that another run chooses another name
             self._lock = held.pop_all()
         self._fixed = xr.Dataset()
+        self._at_once: xr.Dataset | None = None  # all that was written, if that was in one go
         self._waiting: list[Record] = []
         self._written = self._published = 0  # generations under the working and the final name
         self._failure: OSError | None = None
@@ -146,6 +147,8 @@ class ResultFile:
 
     def result(self) -> xr.Dataset:
         """What has been published."""
+        if self._at_once is not None and self._at_once.sizes["generation"] == self._published:
+            return self._at_once
         return open_file(self.path)
 
     def close(self) -> None:
@@ -199,8 +202,10 @@ class ResultFile:
     def _append(self, records: list[Record]) -> None:
         if not self._written:
             self._is_new = True
-            write_netcdf(assemble(self._fixed, records), self._working)
+            write_netcdf(result := assemble(self._fixed, records), self._working)
+            self._at_once = result if result.nbytes < _BUFFER else None
             return
+        self._at_once = None
         with changing(self._working) as content, h5netcdf.File(content, "r+") as file:
             file.resize_dimension("generation", self._written + len(records))
             for name, values in stack(records).items():
