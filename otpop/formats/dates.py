@@ -5,11 +5,20 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 
+from otpop.arrays import Floats
+from otpop.formats.records import Column
+
 _YEAR = re.compile(r"(?:ca?\.? ?)?(-?\d{1,4}(?:[.,]\d+)?)", re.I)
 _DECADE = re.compile(r"(\d{2,3}0)['’]?s", re.I)
 _PERIOD = re.compile(r"(\d{3,4}) ?(?:[-–—/]|to) ?(\d{2,4})")
 _DIGITS = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4})")
 _SPELT = ("%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y", "%B %Y", "%b %Y")
+
+
+def years_in(column: Column) -> Floats:
+    """The time in each row."""
+    day_first = day_comes_first(column.texts)
+    return column.values(lambda text: year_of(text, day_first))
 
 
 def day_comes_first(texts: Collection[str]) -> bool | None:

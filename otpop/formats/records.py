@@ -39,6 +39,11 @@ class Column(NamedTuple):
         """Which rows have no value."""
         return np.array([text in _MISSING for text in self.texts], bool)[self.codes]
 
+    @property
+    def is_empty(self) -> Bools:
+        """Which rows have not even a mark for a missing value."""
+        return np.array([not text for text in self.texts], bool)[self.codes]
+
     def keeping(self, rows: Bools) -> "Column":
         """Only these rows, and only the texts that they have."""
         used, codes = np.unique(self.codes[rows], return_inverse=True)
@@ -58,6 +63,13 @@ class Column(NamedTuple):
             except ValueError as error:
                 raise self.refusal(code, str(error)) from None
         return numbers[self.codes]
+
+    def amounts(self, parse: Callable[[str], float]) -> Floats:
+        """The same for counts, which cannot be negative."""
+        values = self.values(parse)
+        if values.min() < 0:
+            raise self.refusal(self.codes[values.argmin()], "is a negative count")
+        return values
 
 
 class Records(NamedTuple):

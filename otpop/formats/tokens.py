@@ -13,7 +13,7 @@ import numpy as np
 
 from otpop.arrays import Floats, Ints
 from otpop.errors import OtpopError, check_limit
-from otpop.formats.dates import day_comes_first, year_of
+from otpop.formats.dated_tokens import DatedTokens, row_numbers
 from otpop.formats.grid import is_number
 from otpop.formats.records import Column, Records, reading_records
 from otpop.formats.text import FileName
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 ROLES = ("outcome", "factors", "count", "date", "word")
+_CLUSTERS = ("speaker", "text")  # columns whose tokens are taken to be alike
 #: The name of one column, or of several.
 Names = str | Sequence[str]
 
@@ -52,6 +53,7 @@ class TokenTable:
     terms: list[Term]
     words: list[Term]
     general: Term | None
+    dated: DatedTokens | None = None
 
 
 class _Factor(NamedTuple):
@@ -70,6 +72,7 @@ def read_tokens(
     count: str | None = None,
     date: Names = (),
     word: str | None = None,
+    cluster: str | None = None,
     sheet: str | None = None,
 ) -> TokenTable:
     """Read a table with a row for each token, or with counts by context.
@@ -85,9 +88,11 @@ def read_tokens(
     count : str, optional
         The column with the number of tokens that a row stands for. Without it, that is one.
     date : str or sequence of str, optional
-        One column, or two for a period. Tokens of all dates are pooled.
+        One column, or two for a period. The tableaux pool all dates, which `trend` keeps apart.
     word : str, optional
         A column whose words each get an offset in `regression`.
+    cluster : str, optional
+        For `trend`, the column of texts or speakers. By default it is any of those two names.
     sheet : str, optional
         Of a workbook; by default the first visible one with these columns.
 
@@ -104,10 +109,16 @@ def read_tokens(
     ('*in/careful', '*ing/careful', '*in/casual', '*ing/casual')
     """
     given = {"outcome": outcome, "factors": factors, "count": count, "date": date, "word": word}
-    return table_of(source, given, sheet, as_lexicon=False)
+    return table_of(source, given, sheet, as_lexicon=False, cluster=cluster)
 
 
-def table_of(source: Any, given: dict[str, Any], sheet: str | None, as_lexicon: bool) -> TokenTable:
+def table_of(
+    source: Any,
+    given: dict[str, Any],
+    sheet: str | None,
+    as_lexicon: bool,
+    cluster: str | None = None,
+) -> TokenTable:
     """The table with these roles. Any words have constraints of their own, or are a lexicon."""
     roles = {role: _listed(role, given.get(role)) for role in ROLES}
     names = [name for each in roles.values() for name in each]
@@ -118,8 +129,16 @@ def table_of(source: Any, given: dict[str, Any], sheet: str | None, as_lexicon: 
     others = [name for role, each in roles.items() if role != "date" for name in each]
     if twice := [name for name, uses in Counter(others).items() if uses > 1]:
         raise OtpopError(f"the column '{twice[0]}' is given two roles")
-    with reading_records(source, names, sheet) as records:
-        return _table(records, roles, as_lexicon)
+    usual = _CLUSTERS if roles["date"] and not (as_lexicon or cluster) else ()
+    with reading_records(source, [*names, *_listed("cluster", cluster)], sheet, usual) as records:
+        found = records.columns
+        sources = next((found[name] for name in (cluster, *usual) if name in found), None)
+        own = records._replace(columns={name: found[name] for name in names})
+        table = _table(own, roles, as_lexicon, sources)
+    if table.dated is None or table.words:
+        return table
+    history = table.dated.history(table.tableaux.inputs, table.outcomes, source)
+    return replace(table, tableaux=replace(table.tableaux, history=history))
 
 
 def _listed(role: str, names: Names | None) -> list[str]:
@@ -130,15 +149,14 @@ def _listed(role: str, names: Names | None) -> list[str]:
     return list(names)
 
 
-def _table(records: Records, roles: dict[str, list[str]], as_lexicon: bool) -> TokenTable:
+def _table(
+    records: Records, roles: dict[str, list[str]], as_lexicon: bool, sources: Column | None
+) -> TokenTable:
     notes = list(records.notes)
     columns = _complete_rows(records.columns, notes)
 
     def numbers(name: str) -> Floats:
-        values = columns[name].values(records.number)
-        if values.min() < 0:
-            raise columns[name].refusal(columns[name].codes[values.argmin()], "is a negative count")
-        return values
+        return columns[name].amounts(records.number)
 
     if len(roles["outcome"]) > 1:
         outcomes = [columns[name].title for name in roles["outcome"]]
@@ -152,17 +170,22 @@ def _table(records: Records, roles: dict[str, list[str]], as_lexicon: bool) -> T
         counts = np.eye(len(outcomes))[labels.codes]
     for name in roles["count"]:
         counts = counts * numbers(name)[:, None]
-    if roles["date"]:
-        years = np.mean([_years(columns[name]) for name in roles["date"]], axis=0)
-        notes.append(f"The tokens, dated from {years.min():.0f} to {years.max():.0f}, are pooled.")
     factors = [_factor(columns[name], records) for name in roles["factors"]]
     words = [
         _Factor(c.title, c.codes.astype(float), c.texts)
         for c in map(columns.__getitem__, roles["word"])
     ]
+    dated = None
+    if roles["date"]:
+        dates, contexts = [columns[name] for name in roles["date"]], _contexts(factors, len(counts))
+        dated = DatedTokens.of(dates, contexts, counts, sources)
+        first, last = dated.dates.min(), dated.dates.max()
+        notes.append(f"In the corpus, the tokens from {first:.0f} to {last:.0f} are pooled.")
     if not (as_lexicon and words):
-        return _as_tableaux(outcomes, counts, factors, words, notes)
-    table = _as_tableaux(outcomes, counts, factors, [], notes, has_general=True)
+        return replace(_as_tableaux(outcomes, counts, factors, words, notes), dated=dated)
+    table = replace(
+        _as_tableaux(outcomes, counts, factors, [], notes, has_general=True), dated=dated
+    )
     contexts, entries = _contexts(factors, len(counts)), _contexts([*factors, *words], len(counts))
     first = np.unique(entries, return_index=True)[1]
     totals = np.column_stack([np.bincount(entries, column) for column in counts.T])
@@ -212,18 +235,8 @@ def _factor(column: Column, records: Records) -> _Factor:
     return _Factor(column.title, column.codes.astype(float), _levels(column))
 
 
-def _years(column: Column) -> Floats:
-    day_first = day_comes_first(column.texts)
-    return column.values(lambda text: year_of(text, day_first))
-
-
 def _contexts(factors: list[_Factor], size: int) -> Ints:
-    """A number for each row, which it shares with those that have the same values."""
-    context = np.zeros(size, np.int64)
-    for factor in factors:
-        codes = np.unique(factor.values, return_inverse=True)[1]
-        context = np.unique(context * (codes.max() + 1) + codes, return_inverse=True)[1]
-    return context
+    return row_numbers([factor.values for factor in factors], size)
 
 
 def _as_tableaux(

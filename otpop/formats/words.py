@@ -18,23 +18,16 @@ def read_words(source: Any, properties: list[str]) -> dict[str, Any]:
 
 
 def _words(records: Records, properties: list[str]) -> dict[str, Any]:
-    def is_empty(name: str) -> Any:
-        column = records.columns[name]
-        return np.array([not text for text in column.texts], bool)[column.codes]
-
-    filled = ~np.all([is_empty(name) for name in _NEEDED], axis=0)
+    filled = ~np.all([records.columns[name].is_empty for name in _NEEDED], axis=0)
     if not filled.any():
         raise OtpopError("found a header but no words")
     for name in (*_NEEDED, *properties):
-        if (lacking := is_empty(name) & filled).any():
+        if (lacking := records.columns[name].is_empty & filled).any():
             line = records.columns[name].lines[lacking.argmax()]
             raise LineError(int(line), f"this row has no {name}")
     columns = {name: column.keeping(filled) for name, column in records.columns.items()}
     texts = {name: [c.texts[code] for code in c.codes] for name, c in columns.items()}
-    frequencies = columns["frequency"].values(records.number)
-    if frequencies.min() < 0:
-        code = columns["frequency"].codes[frequencies.argmin()]
-        raise columns["frequency"].refusal(code, "is negative")
+    frequencies = columns["frequency"].amounts(records.number)
     candidates = texts.get("candidate", [""] * len(frequencies))
     rows = zip(texts["word"], texts["input"], candidates, frequencies.tolist(), strict=True)
     found: dict[str, dict[str, float]] = {name: {} for name in properties}

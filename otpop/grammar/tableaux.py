@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from otpop.arrays import Floats, Ints, offsets
 from otpop.errors import LARGEST, OtpopError, check_limit, unknown
 from otpop.grammar import markup
+from otpop.grammar.dated import DatedCount, dated_counts, without_places
 
 _SHOWN = 60  # candidates in a notebook, about
 #: One number for all constraints, one for each in order, or a table by name.
@@ -49,6 +50,8 @@ class Tableaux:
         What a reader assumed or left out.
     lexicon : dict, optional
         The settings of `[lexicon]` that a token table with words brings.
+    history : tuple, optional
+        The dates, inputs, outputs and counts that a token table with dates brings.
 
     References
     ----------
@@ -72,6 +75,7 @@ class Tableaux:
     learner: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     lexicon: Mapping[str, Any] = field(default_factory=dict)
+    history: tuple[DatedCount, ...] = ()
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self)):
@@ -114,8 +118,8 @@ class Tableaux:
     def to_dict(self) -> dict[str, Any]:
         """Plain data, from which `Tableaux(**data)` rebuilds these tableaux."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        if not self.lexicon:
-            del values["lexicon"]
+        values["history"] = without_places(self.history)
+        values = {k: v for k, v in values.items() if k not in ("lexicon", "history") or v}
         plain: dict[str, Any] = json.loads(json.dumps(values, default=np.ndarray.tolist))
         return plain
 
@@ -137,6 +141,7 @@ class Tableaux:
             abbreviations=tuple(itertools.compress(self.abbreviations, kept)),
             learner={},
             lexicon={},
+            history=(),
             floor=tuple(itertools.compress(self.floor, kept)),
             violations=self.violations[:, kept],
         )
@@ -259,6 +264,7 @@ class Tableaux:
         return replace(
             self,
             lexicon={},
+            history=(),
             inputs=tuple(self.inputs[t] for t in tableaux),
             sizes=tuple(self.sizes[t] for t in tableaux),
             candidates=tuple(self.candidates[row] for row in rows),
@@ -299,6 +305,8 @@ def _frozen(field: str, value: Any) -> Any:
         return array
     if field in ("learner", "lexicon"):
         return dict(value)
+    if field == "history":
+        return dated_counts(value)
     if field == "floor":
         return tuple(_numbers(field, value).tolist())
     if field == "sizes":

@@ -30,7 +30,15 @@ _FREE = re.compile(
     rf"|(learner|(groups|ages)\.[^.]+)\.({_OF_ROLES})(\.|$)"
 )
 #: What a condition takes over from the first, since none of those keys changes it.
-_SHARED = ("_input_shares", "lexicon_settings", "words", "indexing", "lifetime", "age_limits")
+_SHARED = (
+    "_input_shares",
+    "lexicon_settings",
+    "words",
+    "indexing",
+    "lifetime",
+    "age_limits",
+    "generation_count",
+)
 _CONDITIONS, _AGENTS, _TOKENS = 500, 200_000, 2e8  # in a batch, at most, unless it has only one
 
 
@@ -141,21 +149,23 @@ def tokens_in(spec: ScenarioSettings) -> int:
 
 def free_numbers(changes: Changes) -> dict[str, Any]:
     """Those changes in which the conditions of one batch may differ."""
-    return {key: value for key, value in changes.items() if _is_free(key, value)}
+    return {key: value for key, value in changes.items() if is_free(key, value)}
 
 
 def _fields(spec: ScenarioSettings) -> dict[str, Any]:
     return {name: getattr(spec, name) for name in ScenarioSettings.model_fields}
 
 
-def _is_free(key: str, value: Any) -> bool:
-    return type(value) in (int, float) and bool(_FREE.match(key))
+def is_free(key: str, value: Any) -> bool:
+    """Whether this is a number, or a list of them, that may differ within a batch."""
+    numbers = value if isinstance(value, list) else [value]
+    return all(type(each) in (int, float) for each in numbers) and bool(_FREE.match(key))
 
 
 def _kind(change: tuple[str, Any]) -> Any:
     """What a batch's conditions have in common. A 0 or a 1 may switch a whole feature off."""
     key, value = change
-    if not _is_free(key, value):
+    if not is_free(key, value):
         return key, type(value), value if isinstance(value, int | float | str) else id(value)
     return key, value if value in (0, 1) and not key.endswith("seed") else None
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from otpop.errors import OtpopError, SettingError, check_limit, setting, unknown
 from otpop.scenario.derived import ScenarioSettings
 from otpop.scenario.groups import OTHERS, PLACING, Group
+from otpop.scenario.history import check_history
 from otpop.scenario.learner import Learner
 
 
@@ -17,6 +18,7 @@ def check(spec: ScenarioSettings) -> None:
     # After an event a setting may have lost its effect, so these look at all epochs together.
     _effects(spec)
     _events(spec)
+    _history(spec)
 
 
 def _check_epoch(spec: ScenarioSettings) -> None:
@@ -206,6 +208,15 @@ def _corpora(spec: ScenarioSettings) -> None:
         gained = spec.tableaux.totals(learner.corpus.frequencies - spec.tableaux.frequencies)
         if spec.inputs == "corpus" and (gained[unspoken] > 0).any():
             raise SettingError("inputs", "a corpus has data for an input that is never spoken")
+
+
+def _history(spec: ScenarioSettings) -> None:
+    if spec.observations:
+        if spec.calendar is None:
+            raise SettingError("history", "this needs a [calendar], with the year of the `start`")
+        with setting("history" if spec.history else "calendar"):
+            span = spec.calendar.start, spec.calendar.year(spec.generation_count)
+            check_history(spec.observations, spec.tableaux, span)
 
 
 def _events(spec: ScenarioSettings) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from otpop.arrays import Floats, Ints, indices
 from otpop.errors import OtpopError, SettingError, check_limit, setting
+from otpop.grammar.dated import DatedCount
 from otpop.grammar.kernels import Evaluator
 from otpop.grammar.lexicon import Lexicon
 from otpop.grammar.tableaux import Tableaux
@@ -50,10 +51,18 @@ class ScenarioSettings(ScenarioFields):
         grows = any(self.by_group("growth"))
         return bool(elders or self.lifespan or self.events or inherited or grows)
 
-    @property
+    @cached_property
     def generation_count(self) -> int:
-        """`generations`, whose default is 10 if they are linked, and otherwise 1."""
+        """`generations`: by default those of any history, or 10 if they are linked, or 1."""
+        if self.calendar and self.observations and not self.generations:
+            last = max(row.date for row in self.observations)
+            return max(1, math.ceil((last - self.calendar.start) / self.calendar.years - 1e-9))
         return self.generations or (10 if self.links_generations else 1)
+
+    @property
+    def observations(self) -> tuple[DatedCount, ...]:
+        """The history in force. Without a calendar, a token table's dates are not one."""
+        return self.history or (self.tableaux.history if self.calendar else ())
 
     @property
     def rounds(self) -> int:

@@ -15,6 +15,7 @@ from otpop.scenario.descriptions import TOLD, described
 from otpop.scenario.events import Event
 from otpop.scenario.groups import Age, Group, Growth, Migration
 from otpop.scenario.hearing import Hearing, Inputs
+from otpop.scenario.history import History
 from otpop.scenario.learner import Learner
 from otpop.scenario.lexicon import LexiconSettings
 from otpop.scenario.lifespan import Lifespan
@@ -116,7 +117,7 @@ class ScenarioFields(Settings):
         None,
         "Generations",
         "The length of the run.",
-        default="10, or 1 if nothing links them",
+        default="enough for any history; else 10, or 1 if nothing links them",
         form="Life cycle",
         methods=TOLD,
         theory=True,
@@ -143,6 +144,14 @@ class ScenarioFields(Settings):
         "Calendar",
         "With it, results, figures and the summary are in years.",
         table=Calendar,
+        methods=TOLD,
+        theory=True,
+    )
+    history: History | None = described(
+        None,
+        "History",
+        "A file or rows of `date`, `input`, `candidate` and `frequency`, to hold a run against.",
+        default="that of a dated token table",
         methods=TOLD,
         theory=True,
     )

@@ -89,7 +89,7 @@ def _located(value: Any, folder: Path, key: str = "") -> Any:
         return {name: _located(item, folder, name) for name, item in value.items()}
     is_graph = key in ("network", "graph") and names_a_file(value)
     if isinstance(value, str) and (
-        is_graph or key in ("tableaux", "file", "frequencies", "corpus")
+        is_graph or key in ("tableaux", "file", "frequencies", "corpus", "history")
     ):
         return folder / Path(value).expanduser()
     return value
