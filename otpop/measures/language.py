@@ -33,6 +33,15 @@ def survey_for(spec: Scenario, draws: int | None = None) -> Survey:
     return Survey(spec.tableaux, spec.evaluators, spec.input_shares(), draws, speech, engine, roles)
 
 
+def first_speech(survey: Survey, first: Snapshot, sample: Sample) -> Floats:
+    """What is said before the first round, by replicate: by the founders, or else the corpus."""
+    spec = sample.spec
+    if spec.learner.founders is None and spec.hears_corpus():
+        return np.tile(spec.tableaux.form_totals(spec.observed), (len(sample.sizes), 1))
+    found = survey(sample.speakers(first), sample.sizes, sample.threads)
+    return spec.tableaux.form_totals(found.probability)
+
+
 class Language(Measure):
     """After `begin`, `teachers` has the language that is heard, and `shares` its use of inputs.
 
@@ -67,7 +76,12 @@ class Language(Measure):
     def constants(self, first: Snapshot, sample: Sample) -> xr.Dataset:
         assert self._newborn is not None
         newborn = self.spec.tableaux.form_totals(self._newborn)
-        return xr.Dataset({"newborn_probability": (("replicate", "candidate"), newborn)})
+        found = {"newborn_probability": newborn}
+        if self.spec.observations:
+            found["start_probability"] = first_speech(self.survey, first, sample)
+        return xr.Dataset(
+            {name: (("replicate", "candidate"), each) for name, each in found.items()}
+        )
 
     def begin(self, start: Snapshot, sample: Sample) -> None:
         tableaux = self.spec.tableaux

@@ -3,8 +3,10 @@
 import xarray as xr
 
 from otpop.analysis.findings import Findings
+from otpop.analysis.history import against_history, has_reached_history
 from otpop.measures.convergence import divergence
 from otpop.reports import change, grammar
+from otpop.reports.history import where_they_part
 from otpop.reports.methods import life, ties
 from otpop.reports.wording import counted
 from otpop.reports.words import words
@@ -50,6 +52,7 @@ def summary_of(findings: Findings) -> dict[str, str]:
         "Change": change.what_moved(movement) if len(movement.times) > 1 else "",
         "Verdict": f"{findings.verdict.state.capitalize()}. {findings.verdict.evidence}",
         "Cause": change.why(findings),
+        "History": _history(result) if "start_probability" in result else "",
         "Learning": change.how_well_learned(findings),
         "Words": words(result) if has_recorded(result, "words") else "",
         "Variation": _variation(result),
@@ -60,6 +63,13 @@ def summary_of(findings: Findings) -> dict[str, str]:
         "Reading": " ".join(spec.tableaux.notes),
     }
     return {topic: text for topic, text in topics.items() if text}
+
+
+def _history(result: xr.Dataset) -> str:
+    if not has_reached_history(result):
+        return "The run has not reached the first date of its history."
+    alone = " With one replicate, the bands allow for no drift." * (result.sizes["replicate"] == 1)
+    return where_they_part(against_history(result)) + alone
 
 
 def _variation(result: xr.Dataset) -> str:
