@@ -19,6 +19,8 @@ LIMITS = {
     "outcomes": 100,
     "forms of words": 5_000_000,
     "word weights (agents × words × constraints)": 100_000_000,
+    "counts in an inference (dates × inputs × outputs)": 3_000,
+    "unknowns (free settings and the founders' weights)": 40,
     "folds": 10_000,
     "folds × candidates": 100_000_000,
     "groups": 1_000,

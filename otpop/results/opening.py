@@ -32,6 +32,8 @@ def open_result(path: FileName) -> xr.Dataset:
     if not Path(path).exists() and (result := batched_condition(Path(path))):
         return result
     result = open_file(path)
+    if "log_evidence" in result.attrs:
+        raise OtpopError(f"{path} is an inference, and no run; open it with otpop.open_inference")
     if "condition" in result.dims:
         raise OtpopError(
             f"{path} is a batch of a sweep; open a condition by the name in sweep.json"

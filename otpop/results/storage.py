@@ -41,8 +41,7 @@ def _open(path: FileName, load: bool) -> xr.Dataset:
         try:
             if is_damaged(Path(path)):
                 raise ValueError
-            with h5py.File(path) as file:
-                whole = all(_is_inside(file, name) for name in file)
+            whole = is_plain_file(path)
             result = xr.open_dataset(path, engine="h5netcdf") if whole else xr.Dataset()
             if load and result.nbytes < _IN_MEMORY:
                 with result:
@@ -55,12 +54,18 @@ def _open(path: FileName, load: bool) -> xr.Dataset:
     return result
 
 
-def _is_inside(file: h5py.File, name: str) -> bool:
-    """Whether this is a plain array. HDF5 could also draw values from any other file."""
-    if not isinstance(file.get(name, getlink=True), h5py.HardLink):
+def is_plain_file(path: FileName) -> bool:
+    """Whether it holds only plain arrays, and groups of them. HDF5 could draw on any other file."""
+    with h5py.File(path) as file:
+        return all(_is_inside(file, name, may_be_group=True) for name in file)
+
+
+def _is_inside(group: h5py.Group, name: str, may_be_group: bool) -> bool:
+    if not isinstance(group.get(name, getlink=True), h5py.HardLink):
         return False
-    array = file[name]
-    return isinstance(array, h5py.Dataset) and not (array.external or array.is_virtual)
+    if isinstance(member := group[name], h5py.Group) and may_be_group:
+        return all(_is_inside(member, inner, may_be_group=False) for inner in member)
+    return isinstance(member, h5py.Dataset) and not (member.external or member.is_virtual)
 
 
 def write_result(result: xr.Dataset, path: FileName, *, overwrite: bool = False) -> None:

@@ -11,7 +11,7 @@ from otpop.arrays import Floats
 from otpop.errors import OtpopError, check_limit, unknown
 from otpop.jit.threads import serial_algebra
 from otpop.measures.agents import Agents
-from otpop.measures.language import Language, survey_for
+from otpop.measures.language import Language, first_speech, survey_for
 from otpop.measures.measure import EACH
 from otpop.measures.sample import Sample
 from otpop.measures.words import Words
@@ -114,16 +114,23 @@ def _measured(conditions: Batch, names: list[str], threads: int | None) -> xr.Da
 
 @serial_algebra()
 def languages(
-    spec: Scenario, generations: int, replicates: range, threads: int | None = None
+    spec: Scenario, generations: int, replicates: range, threads: int | None = None, first: int = 1
 ) -> Floats:
-    """A result's `probability`, without the rest of what a run records."""
+    """A result's `probability`, without the rest of what a run records.
+
+    If `first` is 0, it starts with what was said before the first generation.
+    """
     with closing(Population(spec, replicates=replicates, threads=threads, collect=False)) as model:
         sample, survey, found = Sample(spec, replicates, model.threads), survey_for(spec), []
+        if first == 0:
+            start = model.lives.snapshot()
+            found.append(first_speech(survey, start, sample.living(start)))
         for _ in range(generations):
             model.live_a_generation()
             living = sample.living(end := model.lives.snapshot())
-            found.append(survey(living.speakers(end), living.sizes, model.threads).probability)
-    return spec.tableaux.form_totals(np.stack(found, axis=1))
+            spoken = survey(living.speakers(end), living.sizes, model.threads).probability
+            found.append(spec.tableaux.form_totals(spoken))
+    return np.stack(found, axis=1)
 
 
 def run_batch(conditions: Batch, threads: int | None, **options: Any) -> xr.Dataset:

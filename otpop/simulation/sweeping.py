@@ -4,6 +4,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -120,13 +121,9 @@ def _on_cluster(
     waiting: list[Job], folder: Path, scheduler: str, threads: int, finished: Finished
 ) -> None:
     """Results come back to be saved here, so the workers need not share this disk."""
-    from distributed import Client, as_completed
+    from distributed import as_completed
 
-    try:
-        client = Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise OtpopError(f"no Dask scheduler answers at {scheduler}: {error}") from None
-    with client:
+    with cluster(scheduler) as client:
         futures = {client.submit(_run_stored, *_stored(j), threads, pure=False): j for j in waiting}
         for future in as_completed(list(futures), loop=client.loop):
             job = futures.pop(future)
@@ -137,6 +134,19 @@ def _on_cluster(
             else:
                 finished(job, None)
             future.release()
+
+
+def cluster(scheduler: str | None) -> AbstractContextManager[Any]:
+    """A client of the Dask cluster at this address, or None without one."""
+    if scheduler is None:
+        return nullcontext()
+    from distributed import Client
+
+    try:
+        client: AbstractContextManager[Any] = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OtpopError(f"no Dask scheduler answers at {scheduler}: {error}") from None
+    return client
 
 
 def _failure(error: BaseException) -> OtpopError:
