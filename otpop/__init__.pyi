@@ -3,9 +3,11 @@ from . import pro as pro
 from .analysis.breakdown import breakdown as breakdown
 from .analysis.changes import changes as changes
 from .analysis.cumulativity import cumulative_effects as cumulative_effects
+from .analysis.history import against_history as against_history
 from .analysis.orderings import partial_order as partial_order
 from .analysis.regression import regression as regression
 from .analysis.time_course import by_age as by_age
+from .analysis.trend import trend as trend
 from .analysis.typology import typology as typology
 from .analysis.verdict import verdict as verdict
 from .analysis.words import by_word as by_word
@@ -24,6 +26,9 @@ from .grammar.grammar import Grammar as Grammar
 from .grammar.grammar import chain as chain
 from .grammar.kernels import register_kernel as register_kernel
 from .grammar.tableaux import Tableaux as Tableaux
+from .inference.explanations import compare_explanations as compare_explanations
+from .inference.rounds import infer as infer
+from .inference.tree import open_inference as open_inference
 from .labels import shown as shown
 from .learning.rules import register_rule as register_rule
 from .learning.unbounded import learn_unbounded as learn_unbounded

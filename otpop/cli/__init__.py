@@ -12,7 +12,19 @@ from typing import Annotated
 
 import typer
 
-from otpop.cli import convert, dashboard, fit, inspect, predict, pro, report, run, sweep, typology
+from otpop.cli import (
+    convert,
+    dashboard,
+    fit,
+    history,
+    inspect,
+    predict,
+    pro,
+    report,
+    run,
+    sweep,
+    typology,
+)
 from otpop.cli.output import complain
 from otpop.cli.scenarios import run_script
 from otpop.errors import OtpopError
@@ -36,6 +48,9 @@ for command in (
     convert.convert,
     predict.predict,
     fit.fit,
+    history.trend,
+    history.infer,
+    history.compare,
     pro.pro,
 ):
     app.command()(command)
@@ -60,7 +75,7 @@ def _options(
         typer.Option(metavar="SCRIPT", help="Run this first, for its kernels and rules."),
     ] = None,
 ) -> None:
-    if context.invoked_subcommand in ("run", "learn", "sweep", "report"):
+    if context.invoked_subcommand in ("run", "learn", "sweep", "report", "infer"):
         import_module("mesa")  # first, since its import looks through all modules loaded before
     for script in plug_in or ():
         run_script(script)

@@ -2,8 +2,9 @@
 
 import functools
 import inspect
+import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, overload
 
@@ -20,6 +21,7 @@ KernelName = Annotated[
 ]
 FigureName = Annotated[
     Literal[
+        "history",
         "convergence",
         "s-curve",
         "apparent-time",
@@ -93,6 +95,11 @@ def reads_tableaux(command: Callable[..., None]) -> Callable[..., None]:
     with_options.__signature__ = signature  # type: ignore[attr-defined]
     with_options.__annotations__ = {n: p.annotation for n, p in signature.parameters.items()}
     return with_options
+
+
+def numbered(stem: str, suffix: str) -> Iterator[Path]:
+    """The names to try for a new file, in order."""
+    return (Path(f"{stem}-{n}{suffix}" if n > 1 else f"{stem}{suffix}") for n in itertools.count(1))
 
 
 def check_new(path: Path, overwrite: bool, suffixes: tuple[str, ...] = ()) -> None:

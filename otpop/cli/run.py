@@ -1,6 +1,5 @@
 """`otpop run`, and its shortcut `otpop learn`."""
 
-import itertools
 import shlex
 import sys
 from contextlib import redirect_stdout
@@ -20,6 +19,7 @@ from otpop.cli.options import (
     TableauFile,
     Threads,
     check_new,
+    numbered,
     reads_tableaux,
 )
 from otpop.cli.output import complain, print_json, print_table, print_topics, progress_bar, waiting
@@ -69,6 +69,7 @@ def run(
         drawn, finding = conclude(result) if conclude else (None, "")
     if figure or not drawn:
         usual = "words" if "word_probability" in result else "convergence"
+        usual = "history" if "start_probability" in result else usual
         drawn = otpop.plots.FIGURES[figure or usual](result)
     return _report(result, out, drawn, picture, finding, as_json)
 
@@ -155,8 +156,7 @@ def _figure_path(out: Path, overwrite: bool) -> Path:
         return out.with_suffix(".png")
     from otpop.plots.pictures import is_own_picture
 
-    names = (f"{out.stem}-{n}.png" if n > 1 else f"{out.stem}.png" for n in itertools.count(1))
-    for path in map(out.with_name, names):
+    for path in (out.parent / name for name in numbered(out.stem, ".png")):
         is_own = out.exists() and is_own_picture(path, _DPI) and path.stem == out.stem
         if is_own or not path.exists():
             break
@@ -172,8 +172,7 @@ def _taken(path: Path) -> list[Path]:
 def _result_path(out: Path | None, stem: str, overwrite: bool) -> Path:
     """Where to save a result, with its figure beside it, so that nothing is replaced unasked."""
     if out is None:
-        names = (f"{stem}-{n}.nc" if n > 1 else f"{stem}.nc" for n in itertools.count(1))
-        return next(path for path in map(Path, names) if overwrite or not _taken(path))
+        return next(path for path in numbered(stem, ".nc") if overwrite or not _taken(path))
     check_new(out, overwrite, (".nc",))
     for path in _taken(out):
         check_new(path, overwrite)

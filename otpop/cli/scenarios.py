@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 SCENARIO_HELP = "A bundled scenario's name, a script, a TOML file, a result, or a tableau file."
 Changes = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in network.n=500."),
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a setting, as in network.n=500. KEY= unsets it."
+    ),
 ]
 
 
@@ -78,11 +80,11 @@ def run_script(path: Path) -> dict[str, Any]:
 
 
 def change(text: str) -> tuple[str, Any]:
-    """A key and its value."""
+    """A key and its value. With none, the key takes its default."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals or not key:
         raise OtpopError(f"a change is written KEY=VALUE, but this is '{text}'")
-    return key, value_of(value)
+    return key, value_of(value) if value else None
 
 
 def value_of(text: str) -> Any:

@@ -7,6 +7,7 @@ from otpop.plots.comparison import breakdown, overlay, sweep
 from otpop.plots.convergence import convergence, timeline
 from otpop.plots.cumulativity import cumulativity
 from otpop.plots.curves import curves
+from otpop.plots.dated import forecast, run_and_history, trend
 from otpop.plots.learners import learners
 from otpop.plots.network import NetworkMap
 from otpop.plots.orderings import orderings, pro_model
@@ -25,16 +26,19 @@ __all__ = [
     "cumulativity",
     "curves",
     "figures_of",
+    "forecast",
     "history",
     "learners",
     "orderings",
     "overlay",
     "picture",
     "pro_model",
+    "run_and_history",
     "s_curve",
     "save_figure",
     "sweep",
     "timeline",
+    "trend",
     "typology",
     "words",
 ]

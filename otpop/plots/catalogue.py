@@ -6,6 +6,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from otpop.analysis.breakdown import breakdown
+from otpop.analysis.history import has_reached_history
 from otpop.analysis.movement import Movement
 from otpop.analysis.time_course import rising_outputs
 from otpop.analysis.typology import typology as find_typology
@@ -13,6 +14,7 @@ from otpop.plots import comparison
 from otpop.plots.change import apparent_time, s_curve
 from otpop.plots.convergence import convergence
 from otpop.plots.cumulativity import cumulativity
+from otpop.plots.dated import run_and_history
 from otpop.plots.orderings import orderings
 from otpop.plots.typology import typology
 from otpop.plots.words import words
@@ -24,6 +26,7 @@ def _by(criterion: str) -> Callable[[xr.Dataset], Figure]:
 
 
 FIGURES: dict[str, Callable[[xr.Dataset], Figure]] = {
+    "history": run_and_history,
     "convergence": convergence,
     "s-curve": s_curve,
     "apparent-time": apparent_time,
@@ -35,6 +38,8 @@ FIGURES: dict[str, Callable[[xr.Dataset], Figure]] = {
     "ages": _by("age"),
 }
 CAPTIONS = {
+    "history": "The observed rates over the run, for the most observed inputs. A bar allows for "
+    "the number of tokens, the dispersion of the sources, and the differences between replicates.",
     "convergence": "The language and the rankings over time, with the largest movers first. (+3) "
     "marks an input that stands for three more with the same violations. Bands hold 90% of "
     "replicates, or of agents for rankings; dashed lines are the theory's prediction, where it "
@@ -84,6 +89,7 @@ def figures_of(result: xr.Dataset) -> list[str]:
     movement = Movement(result, rerun=False) if has_recorded(result, "language", "curves") else None
     has_course = movement is not None and movement.by_generation and len(movement.times) > 2
     applies = {
+        "history": has_reached_history(result),
         "convergence": movement is not None,
         "s-curve": movement is not None and has_course and bool(rising_outputs(movement)),
         "apparent-time": movement is not None and "age" in result and not has_lexicon,
