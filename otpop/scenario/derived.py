@@ -15,21 +15,19 @@ from otpop.grammar.lexicon import Lexicon
 from otpop.grammar.tableaux import Tableaux
 from otpop.jit.streams import Key, derive
 from otpop.learning.words import NO_INDEXING, Indexing
-from otpop.scenario.calendar import in_generations
 from otpop.scenario.changes import with_value
 from otpop.scenario.descriptions import descriptions
-from otpop.scenario.fields import ScenarioFields
 from otpop.scenario.groups import OTHERS, Age, Group
 from otpop.scenario.hearing import corpus_shares, input_shares
 from otpop.scenario.learner import Learner
 from otpop.scenario.lexicon import LexiconSettings, in_force
-from otpop.scenario.lifespan import Lifespan
 from otpop.scenario.network import takes_size
 from otpop.scenario.resolved import ResolvedLearner
 from otpop.scenario.roles import Role
+from otpop.scenario.times import ScenarioTimes
 
 
-class ScenarioSettings(ScenarioFields):
+class ScenarioSettings(ScenarioTimes):
     """The settings in force at one time. `Scenario` adds the checks that they hold together."""
 
     @cached_property
@@ -64,57 +62,6 @@ class ScenarioSettings(ScenarioFields):
         """The history in force. Without a calendar, a token table's dates are not one."""
         return self.history or (self.tableaux.history if self.calendar else ())
 
-    @property
-    def rounds(self) -> int:
-        """The number of rounds in a generation."""
-        return self.steps * self.utterances
-
-    def in_rounds(self, duration: float | str) -> int:
-        """The length of a `Duration`."""
-        return round(in_generations(duration, self.calendar) * self.rounds)
-
-    @cached_property
-    def survival(self) -> tuple[Floats, Floats] | None:
-        """If lifespans are drawn: ages in rounds, and the share of agents who reach each."""
-        if not isinstance(self.lifespan, Lifespan):
-            return None
-        with setting("lifespan"):
-            ages, shares = self.lifespan.survival(self.calendar)
-        return ages * self.rounds, shares
-
-    @cached_property
-    def lifetime(self) -> int:
-        """The number of rounds that an agent lives, on average."""
-        if self.survival:
-            ages, shares = self.survival
-            return round(float(np.diff(ages) @ (shares[:-1] + shares[1:])) / 2)
-        with setting("lifespan"):
-            return self.in_rounds(1 if self.lifespan is None else self.lifespan)
-
-    @property
-    def longest_life(self) -> int:
-        """About the most rounds that any agent lives."""
-        return round(self.survival[0][-1]) if self.survival else self.lifetime
-
-    @property
-    def cohort_count(self) -> int:
-        """`cohorts`: by default 10 if there is a lifespan; otherwise all are born at once."""
-        return self.cohorts or (min(10, self.lifetime) if self.lifespan else 1)
-
-    @cached_property
-    def event_times(self) -> list[int]:
-        """The round at which each event comes."""
-        times = []
-        for number, event in enumerate(self.events):
-            with setting(f"events.{number}"):
-                times.append(event.time(self.rounds, self.calendar))
-        return times
-
-    @property
-    def event_order(self) -> list[int]:
-        """The positions of the events, from the earliest on."""
-        return sorted(range(len(self.events)), key=self.event_times.__getitem__)
-
     @cached_property
     def epochs(self) -> list[tuple[int, "ScenarioSettings"]]:
         """The round from which each state of affairs holds: this one, then one for each event."""
@@ -132,17 +79,6 @@ class ScenarioSettings(ScenarioFields):
                 if epochs[-1][1].size != self.size:
                     raise OtpopError(f"the network must keep its {self.size} nodes")
         return epochs
-
-    def when(self, generation: float) -> str:
-        """The end of a generation, as a sentence or a table names it."""
-        if self.calendar:
-            return f"{self.calendar.year(generation):g}"
-        return f"generation {generation:g}"
-
-    @property
-    def age_unit(self) -> tuple[str, float]:
-        """The unit in which a result gives ages, and how many of those make a generation."""
-        return ("years", self.calendar.years) if self.calendar else ("generations", 1.0)
 
     @cached_property
     def all_roles(self) -> list[Role]:
@@ -191,31 +127,6 @@ class ScenarioSettings(ScenarioFields):
         """Each group's value of a setting that a group may have its own of."""
         own = [getattr(group, key) for group in self.groups]
         return [getattr(self, key) if value is None else value for value in [*own, None]]
-
-    @cached_property
-    def arrivals(self) -> list[int]:
-        """The age in rounds at which each group's members join the population."""
-        ages = []
-        for number, group in enumerate(self.groups):
-            with setting(f"groups.{number}.arrival"):
-                ages.append(self.in_rounds(group.arrival or 0))
-        return [*ages, 0]
-
-    @cached_property
-    def age_spans(self) -> list[tuple[int, float]]:
-        """The rounds of life from and until which each of `ages` holds."""
-        spans = []
-        for number, age in enumerate(self.ages):
-            with setting(f"ages.{number}"):
-                until = math.inf if age.until is None else self.in_rounds(age.until)
-                spans.append((self.in_rounds(age.since), until))
-        return spans
-
-    @cached_property
-    def age_limits(self) -> list[int]:
-        """The rounds of life at which a new band of age begins, after the first."""
-        ends = {end for span in self.age_spans for end in span}
-        return sorted(int(end) for end in ends if 0 < end < self.longest_life)
 
     @cached_property
     def roles(self) -> list[Role]:
