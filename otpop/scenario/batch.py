@@ -26,7 +26,7 @@ _OF_ROLES = (
     "listens_to_ages|homophily|prior|margin|hearing|channel"
 )
 _FREE = re.compile(
-    rf"seed$|network\.(p|k|seed|p_in|p_out|radius)$|(hearing|channel)\."
+    rf"seed$|network\.(p|seed|p_in|p_out|radius)$|(hearing|channel)\."
     rf"|(learner|(groups|ages)\.[^.]+)\.({_OF_ROLES})(\.|$)"
 )
 #: What a condition takes over from the first, since none of those keys changes it.
@@ -179,7 +179,5 @@ def variant(first: Scenario, numbers: Changes) -> ScenarioSettings:
     if all(key.startswith(("seed", "network")) for key in numbers):
         shared += ["resolved_learners", "roles"]
     vars(other).update({name: getattr(first, name) for name in shared})
-    if other.size != first.size:
-        raise OtpopError("this changes the number of agents; give it as network.n instead")
     _ = other.all_roles  # which resolves its learners
     return other

@@ -38,6 +38,12 @@ CASES = {
         small_scenario(),
         {"network.n": [6, 12, 6], "generations": [2, 3, 2], "network.p": [0.2, 0.5, 0.9]},
     ),
+    "blocks": (
+        small_scenario(
+            network={"graph": "planted_partition", "l": 2, "k": 5, "p_in": 1, "p_out": 0}
+        ),
+        {"network.k": [4, 6, 4], "network.p_out": [0.2, 0.3, 0.6]},
+    ),
     "a lexicon": (small_scenario(lexicon=LEXICON), {"learner.production_bias.C0": [0.5, 2]}),
     "everything": (
         eventful_scenario(),
