@@ -227,7 +227,13 @@ CHANGES = {
 
 def test_every_setting_is_tried_below():
     tried = {part for key in CHANGES for part in key.split(".")}
-    others = {"description", "name", "recording", "calendar"}  # which by design change no number
+    others = {
+        "description",
+        "name",
+        "recording",
+        "calendar",
+        "history",
+    }  # which by design change no number
     assert {*otpop.Scenario.model_fields, *Group.model_fields, *Age.model_fields} - tried == others
 
 

@@ -53,3 +53,32 @@ def test_a_run_is_resumed_broken_down_and_labelled(otpop_command):
     assert (
         json.loads(otpop_command("typology", "codas.nc", "--json")[1])["pattern"][0] == "[bold]pat"
     )
+
+
+def test_a_dated_table_has_a_trend_a_run_and_an_inference(otpop_command):
+    rows = "".join(f"{1400 + 20 * n},{90 - 16 * n},{10 + 16 * n}\n" for n in range(6))
+    Path("a.csv").write_text(f"year,old,new\n{rows}")
+    roles = ("--outcome", "old,new", "--date", "year")
+    report = json.loads(otpop_command("trend", "a.csv", *roles, "--json")[1])
+    assert (report["constant_rate"], Path(report["figure"]).exists()) == (None, True)
+    small = (
+        "calendar.start=1400",
+        "steps=1",
+        "utterances=500",
+        "network.n=8",
+        "learner.domain=free",
+    )
+    study = ("a.csv", *roles, *(f"--set={each}" for each in small))
+    assert "parts from the history" in otpop_command("run", *study)[1]
+
+    key = "learner.production_bias.*old"
+    status, out, err = otpop_command(
+        "infer", *study, "--free", f"{key}=0:3", "--out", "bias.nc", "--json"
+    )
+    assert status == 0, err
+    posterior = json.loads(out)["posterior"][key]
+    assert posterior["low"] < 25 * report["slope"] < posterior["high"]
+    assert "overdispersion" in otpop_command("infer", *study, "--runs=60", "--out", "drift.nc")[1]
+    assert "favour “bias.nc” over “drift.nc”" in otpop_command("compare", "drift.nc", "bias.nc")[1]
+    assert "KEY=LOW:HIGH" in otpop_command("infer", *study, "--free", key, "--out", "x.nc")[2]
+    assert "not an inference" in otpop_command("compare", "a.nc", "bias.nc")[2]

@@ -23,7 +23,7 @@ def test_a_report_stands_alone_and_its_labels_stay_text(tmp_path):
     page = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser")
     assert not page.find_all(["script", "link"])
     assert [image["alt"] for image in page("img")] == [
-        name for name in otpop.plots.FIGURES if name not in ("words", "s-curve")
+        name for name in otpop.plots.FIGURES if name not in ("words", "s-curve", "history")
     ]
     assert all(image["src"].startswith("data:image/svg") for image in page("img"))
     assert "ŋ" + MARKUP in [cell.text for cell in page("td")]

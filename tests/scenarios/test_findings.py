@@ -32,6 +32,7 @@ GALLERY = {
     "innovation": (r"half: (\d+)\D+(\d+)\D+(\d+)", [1, 2, 3]),
     "lexical_diffusion": (r"Zipfian\D+(\d+)%\D+(\d+)%\D+(\d+)%\D+(\d+)%", [1, 2, 3]),
     "incrementation": (r"at (\d+)%\D+(\d+)\D+(\d+)%\D+(\d+)%\D+(\d+)%", [1, 2, 3, 4, 5]),
+    "do_support": (r"(\d+), (\d+)%\D+(\d+)%", [1, 2, 3]),
     "contact": (r"(\d+)%\D+(\d+)%\D+(\d+)%\D+(\d+)%", [1, 2, 3, 4]),
     "divergence": (r"(\d+)%\D+(\d+)%", [1, 2]),
     "dialects": (r"youngest have (\d+)% and its oldest (\d+)%", [1, 2]),
