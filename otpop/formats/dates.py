@@ -9,6 +9,7 @@ from otpop.arrays import Floats
 from otpop.formats.records import Column
 
 _YEAR = re.compile(r"(?:ca?\.? ?)?(-?\d{1,4}(?:[.,]\d+)?)", re.I)
+_THOUSANDS = re.compile(r"[12][.,]\d{3}")
 _DECADE = re.compile(r"(\d{2,3}0)['’]?s", re.I)
 _PERIOD = re.compile(r"(\d{3,4}) ?(?:[-–—/]|to) ?(\d{2,4})")
 _DIGITS = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4})")
@@ -34,6 +35,8 @@ def year_of(text: str, day_first: bool | None = None) -> float:
     >>> [year_of(text) for text in ("1400", "1950s", "1400–1425", "1475-99", "2020-07-02")]
     [1400.0, 1955.0, 1412.5, 1487.0, 2020.5]
     """
+    if _THOUSANDS.fullmatch(text):
+        raise ValueError("could be a year with a mark for thousands; write it without one")
     if year := _YEAR.fullmatch(text):
         return float(year[1].replace(",", "."))
     if decade := _DECADE.fullmatch(text):

@@ -85,6 +85,7 @@ def test_a_file_and_a_dated_token_table_give_the_same_history(tmp_path):
     ("row", "message"),
     [
         ("soon,in0,out0.0,1", "line 3: date is 'soon'"),
+        ("1.450,in0,out0.0,1", "line 3: date is '1.450', which could be a year with a mark"),
         ("1450,in9,out0.0,1", "line 3: unknown input 'in9'"),
         ("1450,in0,out,1", "line 3: unknown candidate 'out'"),
         ("1450,in0,out0.0,-1", "line 3: frequency is '-1'"),
