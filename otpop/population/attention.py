@@ -8,7 +8,7 @@ from scipy import sparse
 
 from otpop.arrays import Floats, Ints
 from otpop.errors import check_limit
-from otpop.jit.compiler import compiled
+from otpop.jit.compiler import compiled, vectorisable
 from otpop.jit.streams import derive, uniform
 from otpop.population.timeline import Census
 from otpop.scenario.derived import ScenarioSettings
@@ -72,6 +72,14 @@ def reweighted(
     return sparse.csr_array((weights[: starts[-1]], speakers[: starts[-1]], starts), (agents, size))
 
 
+@vectorisable
+def _distance(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for candidate in range(len(one)):
+        total += abs(one[candidate] - other[candidate])
+    return total
+
+
 @compiled
 def _reweigh(
     ties: tuple[Floats, Ints, Ints],
@@ -93,11 +101,7 @@ def _reweigh(
             speaker = first + old_speakers[tie]
             weight = old_weights[tie] * neighbours.attention[speaker]
             if liking.homophily[role]:
-                distance = 0.0
-                for candidate in range(own.shape[1]):
-                    distance += abs(
-                        own[listener, candidate] - neighbours.languages[speaker, candidate]
-                    )
+                distance = _distance(own[listener], neighbours.languages[speaker])
                 weight *= math.exp(-liking.homophily[role] * distance)
             if weight > 0:
                 weights[end], speakers[end] = weight, old_speakers[tie]

@@ -37,7 +37,10 @@ class Lives:
     What the arrays hold for a vacant node means nothing.
     """
 
-    def __init__(self, spec: Scenario, keys: Key, societies: Sequence[Society]) -> None:
+    def __init__(
+        self, spec: Scenario, keys: Key, societies: Sequence[Society], threads: int = 1
+    ) -> None:
+        self._threads = threads
         self.spec, self.keys, self.societies = spec, keys, societies
         self.timeline = Timeline(spec, keys, [society.groups for society in societies])
         self.follower: Follower | None = None
@@ -76,7 +79,7 @@ class Lives:
     def mixing(self) -> Mixing:
         """Who hears whom at present."""
         if self._mixing is None or self._mixing.society is not self.society:
-            self._mixing = Mixing(self.society, self.timeline.census, self.state)
+            self._mixing = Mixing(self.society, self.timeline.census, self.state, self._threads)
         return self._mixing
 
     def snapshot(self) -> Snapshot:

@@ -22,8 +22,9 @@ class Mixing:
     Homophily looks at the `state` when the weights are first asked for, so ask at the change.
     """
 
-    def __init__(self, society: Society, census: Census, state: State) -> None:
+    def __init__(self, society: Society, census: Census, state: State, threads: int) -> None:
         self.society, self.census, self._state = society, census, state
+        self.threads = threads
         self.spec, self.size, self.nodes = society.spec, society.size, society.nodes
         self.ties, self.groups = society.ties, society.groups
         chooses = self.spec.attention_by or any(role.chooses_speakers for role in self.spec.roles)
@@ -155,4 +156,4 @@ class Mixing:
             return np.zeros((self.groups.size, 0))
         rankings = self._state.elders if of_elders else self._state.rankings
         roles, keys = self._roles(of_elders).ravel(), self.census.streams.ravel()
-        return self.society.speech.comparable(rankings, roles, keys)
+        return self.society.speech.comparable(rankings, roles, keys, self.threads)

@@ -95,7 +95,7 @@ class Population(mesa.Model):  # type: ignore[misc]
             raise OtpopError(f"choose a range of replicates from 0 to {spec.replicates - 1}")
         self.group_names = list(spec.learners)
         keys = spec.replicate_keys(self.replicates)
-        self.lives = Lives(spec, keys, draw_societies(spec, keys))
+        self.lives = Lives(spec, keys, draw_societies(spec, keys), self.threads)
         self._lent = False
         self._collector: Any = self._usual_collector() if collect else None
         self._means: list[float] = self._mean_ranking()

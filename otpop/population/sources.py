@@ -16,8 +16,9 @@ from otpop.population.mixing import Mixing
 from otpop.population.society import Society
 from otpop.scenario.derived import ScenarioSettings
 
-_TOKENS_A_ROW = 2  # that each agent must hear from elders, for a table of their speech to pay
+_TOKENS_A_ROW = 10  # that each agent must hear from elders, for a table of their speech to pay
 _TABULATED = 20_000_000  # probabilities, at most
+_CACHED = 100_000  # the same among peers, whose every round goes through the whole table
 
 
 def engine_for(spec: ScenarioSettings) -> Engine:
@@ -115,12 +116,13 @@ def elders_speech(mixing: Mixing, rankings: Floats, rounds: int) -> Floats:
     spec, tableaux = mixing.spec, mixing.spec.tableaux
     heard = rounds * max(role.hearing.elders for role in spec.roles)
     rows = len(tableaux.candidates)
-    is_worth_it = heard > _TOKENS_A_ROW * rows and len(rankings) * rows <= _TABULATED
+    most = _CACHED if mixing.society.hears_peers else _TABULATED
+    is_worth_it = heard > _TOKENS_A_ROW * rows and len(rankings) * rows <= most
     varies = spec.words or spec.has_recoverability or any(e.noise.any() for e in spec.evaluators)
     if not is_worth_it or varies or len(spec.evaluators) > len(spec.learners):
         return np.zeros((0, 0))
     roles = spec.elder_roles[mixing.census.roles.ravel()]
-    found = mixing.society.speech(rankings, roles, mixing.census.streams.ravel())
+    found = mixing.society.speech(rankings, roles, mixing.census.streams.ravel(), mixing.threads)
     sums = np.zeros((len(rankings), rows + LANES))  # with room to read whole lanes
     sums[:, :rows] = found
     for place in range(1, max(tableaux.sizes)):

@@ -217,7 +217,7 @@ def test_agents_without_neighbours_cannot_hear_peers():
 @pytest.mark.parametrize("kernel", ["maxent", "hg", "ot", "exponential-maxent"])
 def test_tabulated_elders_say_what_they_would_have_said(kernel, monkeypatch):
     ages = [{"name": "old", "since": 1, "production_bias": {"C1": 1}}]
-    scenario = small_scenario(learner={"kernel": kernel}, utterances=100, lifespan=1.5, ages=ages)
+    scenario = small_scenario(learner={"kernel": kernel}, utterances=200, lifespan=1.5, ages=ages)
     tables = []
 
     def noted(*arguments):
@@ -227,5 +227,5 @@ def test_tabulated_elders_say_what_they_would_have_said(kernel, monkeypatch):
     monkeypatch.setattr("otpop.population.model.elders_speech", noted)
     tabulated = final_rankings(scenario.replace(cohorts=2))
     assert min(map(len, tables)) == 12
-    monkeypatch.setattr(sources, "_TABULATED", 0)
+    monkeypatch.setattr(sources, "_CACHED", 0)
     np.testing.assert_array_equal(final_rankings(scenario.replace(cohorts=2)), tabulated)
