@@ -11,6 +11,7 @@ from otpop.theory.trend import CellFit
 
 _LEAST = 1e-4  # probability, so that log-odds are finite
 _DEGREE = 3  # of the curve in time, around which the sources' dispersion is measured
+_DATES, _PERIODS = 60, 30  # more dates than the first are pooled into so many periods
 _DRAWS = 4000  # for a predictive band
 
 
@@ -47,7 +48,8 @@ class Observations:
             ]
         self._places, width = np.array(places).T, max(map(len, self.outputs))
         numbers = {name: number for number, name in enumerate(self.inputs)}
-        keys = [(row.date, numbers[row.input]) for row in rows]
+        dates = _in_periods(*np.array([(row.date, row.frequency) for row in rows]).T)
+        keys = np.column_stack([dates, [numbers[row.input] for row in rows]])
         cells, cell_of = np.unique(keys, axis=0, return_inverse=True)
         self.dates, self.input_of = cells[:, 0], cells[:, 1].astype(int)
         self.counts = np.zeros((len(cells), width))
@@ -103,6 +105,15 @@ class Observations:
             fit = CellFit.of(features, self.counts[own, : len(outputs)])
             total, spare = total + fit.dispersion * fit.spare, spare + fit.spare
         return max(1.0, total / spare) if spare else 1.0
+
+
+def _in_periods(dates: Floats, tokens: Floats) -> Floats:
+    """Many dates are pooled into equal periods, each at the mean date of its tokens."""
+    if len(np.unique(dates)) <= _DATES:
+        return dates
+    periods = ((dates - dates.min()) / np.ptp(dates) * (_PERIODS - 1e-9)).astype(int)
+    sums, totals = np.bincount(periods, dates * tokens), np.bincount(periods, tokens)
+    return np.asarray((sums[periods] / totals[periods]).round(1).clip(dates.min(), dates.max()))
 
 
 def courses_of(result: xr.Dataset) -> Floats:

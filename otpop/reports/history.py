@@ -3,6 +3,7 @@
 import numpy as np
 import xarray as xr
 
+from otpop.reports.wording import counted
 from otpop.theory.diagnosis import listed
 
 _ALPHA = 0.01  # for all of one date's observations together
@@ -30,7 +31,8 @@ def where_they_part(compared: xr.Dataset) -> str:
     if len(parted) > 2 and parted == dates[-len(parted) :].tolist():
         when = f"every date from {parted[0]:g} on"
     return (
-        f"The model parts from the history at {when} ({len(parted)} of {len(dates)}). "
+        f"The model parts from the history at {when} "
+        f"({len(parted)} of {counted(len(dates), 'date')}). "
         f"In {worst.date.item():g}, {worst.input.item()} → {worst.output.item()} is "
         f"{worst.observed.item():.0%} of {worst.tokens.item():,.0f} tokens, and "
         f"{worst.simulated.item():.0%} in the model. {share}"

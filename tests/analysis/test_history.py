@@ -35,7 +35,9 @@ def test_the_run_is_read_between_generations_and_its_bands_are_binomial():
         exact = stats.binom.ppf(quantile, 100, sigmoid([0, 1, 2])) / 100
         np.testing.assert_allclose(end, exact, atol=0.0101)  # one token
     sentence = otpop.summarise(result, rerun=False)["History"]
-    assert sentence.startswith("The model parts from the history at 1500 (1 of 3). In 1500, in0")
+    assert sentence.startswith(
+        "The model parts from the history at 1500 (1 of 3 dates). In 1500, in0"
+    )
     assert "out0.0 is 20% of 100 tokens, and 88% in the model" in sentence
     assert otpop.plots.figures_of(result)[0] == "history"
     otpop.plots.run_and_history(result).savefig(io.BytesIO(), format="svg")
@@ -50,6 +52,13 @@ def test_a_true_model_is_seldom_said_to_part_from_overdispersed_sources():
         result = otpop.run(JUMP.replace(history=history))
         parted += "parts" in otpop.summarise(result, rerun=False)["History"]
     assert parted <= 8  # each date has 1%, so 2.3 ± 1.4 are expected; binomial bands give 20
+
+
+def test_tokens_with_dates_of_their_own_are_pooled_into_periods():
+    history = counts(*((1400 + day / 30, 1, day % 2) for day in range(3000)))
+    found = otpop.against_history(otpop.run(JUMP.replace(history=history)))
+    assert found.tokens.values.tolist() == [150] * 60
+    np.testing.assert_allclose(found.date[::2], 1400 + (np.arange(30) + 0.5) * 10 / 3, atol=0.1)
 
 
 def test_outputs_that_were_never_observed_are_pooled():

@@ -2,14 +2,17 @@
 
 import functools
 import gc
+import io
 import time
 import weakref
 
+import numpy as np
 import pytest
 from otpop.dashboards import controls
+from otpop.dashboards.player import Player
 from otpop.dashboards.server import Opening
 from otpop.dashboards.tab import Tab
-from support import ambiguous_language, small_scenario
+from support import ambiguous_language, eventful_scenario, small_scenario
 
 import otpop
 
@@ -94,3 +97,17 @@ def test_an_entry_is_dropped_with_its_control_and_no_job_reads_a_file(tmp_path):
     otpop.write_tableaux(tab.scenario.tableaux, path := tmp_path / "private.csv")
     with pytest.raises(otpop.OtpopError, match=r"private\.csv"):
         tab.worker.wait_for(lambda: otpop.read_scenario(path))
+
+
+def test_a_player_shows_vacant_nodes_and_forces():
+    player = Player(eventful_scenario())
+    player.advance(until=1, seconds=60, hurry=True)
+    for colour in player.colours:
+        player.colour = colour
+        player.network().savefig(io.BytesIO(), format="svg")
+    living, vacant = (int((player.model.occupied[0] == each).argmax()) for each in (True, False))
+    shares = player.run.probabilities(0, np.array([living, vacant]))
+    np.testing.assert_allclose(shares.sum(axis=1), [1, np.nan])
+    player.agent = vacant
+    assert player.agent_tableau()["caption"].endswith("is vacant.")
+    otpop.plots.history(player.run.history(0, vacant)).savefig(io.BytesIO(), format="svg")
