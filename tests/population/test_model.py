@@ -217,7 +217,7 @@ def test_agents_without_neighbours_cannot_hear_peers():
 @pytest.mark.parametrize("kernel", ["maxent", "hg", "ot", "exponential-maxent"])
 def test_tabulated_elders_say_what_they_would_have_said(kernel, monkeypatch):
     ages = [{"name": "old", "since": 1, "production_bias": {"C1": 1}}]
-    scenario = small_scenario(learner={"kernel": kernel}, utterances=200, lifespan=1.5, ages=ages)
+    scenario = small_scenario(learner={"kernel": kernel}, utterances=400, lifespan=1.5, ages=ages)
     tables = []
 
     def noted(*arguments):
