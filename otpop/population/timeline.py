@@ -103,6 +103,8 @@ class Timeline:
             inhabited = demography.inhabited(self._spec, self._groups[self.epoch], self.time)
             for rows in (died, refounded):
                 lives["is_lived"][rows] = inhabited[rows]
+            if self._spec.has_migration:
+                lives["is_lived"][self._last_places(stays, inhabited)] = True
         lives["has_come"] = stays | self._is_due()
         has_ancestor[refounded] = lives["has_come"][refounded]
         self._take_census(has_ancestor)
@@ -153,6 +155,16 @@ class Timeline:
             lengths = self._lifespans.drawn(self._life_keys(rows, Purpose.LIFESPANS), ages)
         lives["birth"][rows] = self.time - ages
         lives["death"][rows] = self.time - ages + lengths
+
+    def _last_places(self, stays: Bools, inhabited: Bools) -> Ints:
+        """A row where someone has just died, in each replicate that chance has left empty.
+
+        That is when migration has taken all of the living away from the nodes that have births.
+        """
+        before = self.census.occupied
+        after = (stays | self._is_due()).reshape(before.shape)
+        emptied = np.flatnonzero(~after.any(axis=1) & inhabited.reshape(before.shape).any(axis=1))
+        return np.asarray(emptied * self._spec.size + before[emptied].argmax(axis=1))
 
     def _life_keys(self, rows: Ints, purpose: Purpose) -> Key:
         keys = derive(self._keys, purpose)[rows // self._spec.size]

@@ -53,6 +53,12 @@ def test_a_population_grows_shrinks_and_is_set_anew():
     assert (result.ranking.notnull() == result.occupied).all()
 
 
+def test_migration_never_leaves_a_small_population_empty():
+    changes = {"network": {"n": 8}, "occupied": 0.125, "migration": 1, "lifespan": 0.5}
+    scenario = STILL.replace(**changes, steps=2, utterances=10, generations=6, replicates=20)
+    assert otpop.run(scenario).occupied.any("agent").all()
+
+
 def test_with_overlapping_lives_nobody_dies_early_when_it_shrinks():
     events = [{"generation": 2, "occupied": 0.5}]
     result = otpop.run(STILL.replace(lifespan=4, cohorts=4, events=events)).isel(replicate=0)
