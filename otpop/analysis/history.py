@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from otpop.arrays import Floats
+from otpop.arrays import Floats, Ints
 from otpop.errors import OtpopError
 from otpop.results.schema import require, scenario_of
 from otpop.scenario.derived import ScenarioSettings
@@ -60,7 +60,7 @@ class Observations:
     @property
     def generations(self) -> int:
         """Those that it takes to reach the last date."""
-        return max(1, int(np.ceil(self._times[-1] - 1e-9)))
+        return self._calendar.generations_until(self.dates[-1])
 
     @property
     def _times(self) -> Floats:
@@ -107,11 +107,16 @@ class Observations:
         return max(1.0, total / spare) if spare else 1.0
 
 
+def equal_periods(dates: Floats, count: int) -> Ints:
+    """Each date's period, when their whole span is cut into so many."""
+    return np.asarray((dates - dates.min()) / np.ptp(dates) * (count - 1e-9)).astype(int)
+
+
 def _in_periods(dates: Floats, tokens: Floats) -> Floats:
     """Many dates are pooled into equal periods, each at the mean date of its tokens."""
     if len(np.unique(dates)) <= _DATES:
         return dates
-    periods = ((dates - dates.min()) / np.ptp(dates) * (_PERIODS - 1e-9)).astype(int)
+    periods = equal_periods(dates, _PERIODS)
     sums, totals = np.bincount(periods, dates * tokens), np.bincount(periods, tokens)
     return np.asarray((sums[periods] / totals[periods]).round(1).clip(dates.min(), dates.max()))
 

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from otpop.analysis.history import Observations, against_history, courses_of
+from otpop.analysis.history import Observations, against_history, courses_of, equal_periods
 from otpop.analysis.trend import Trend
-from otpop.arrays import Floats
+from otpop.arrays import Floats, Ints
 from otpop.plots.lettering import label, labels
 from otpop.plots.style import COLOURS, GREY, finish, panels
 from otpop.results.schema import scenario_of
@@ -39,11 +39,10 @@ def trend(found: Trend) -> Figure:
     >>> figure = otpop.plots.trend(otpop.trend(table))
     """
     tokens, outcomes, contexts = found.tokens, found.table.outcomes, found.table.tableaux.inputs
-    totals, periods = tokens.counts.sum(axis=1), np.unique(tokens.dates, return_inverse=True)[1]
+    totals = tokens.counts.sum(axis=1)
+    periods: Ints = np.unique(tokens.dates, return_inverse=True)[1]
     if periods.max() >= _PERIODS:
-        periods = (
-            (tokens.dates - tokens.dates.min()) / np.ptp(tokens.dates) * (_PERIODS - 1e-9)
-        ).astype(int)
+        periods = equal_periods(tokens.dates, _PERIODS)
     use = np.bincount(tokens.contexts, totals)
     shown = np.sort(np.argsort(-use, kind="stable")[: min(len(COLOURS), np.count_nonzero(use))])
     drawn = range(len(outcomes) == 2, len(outcomes))[-_LINES:]

@@ -1,5 +1,6 @@
 """The `[calendar]` table, and lengths of time that may be given in years."""
 
+import math
 import re
 from typing import Annotated, Any
 
@@ -18,6 +19,10 @@ class Calendar(Settings):
 
     start: Number = described(..., "Start", "The founders' year.", default="required")
     years: Annotated[Amount, Field(gt=0)] = described(25.0, "Years", "Those of a generation.")
+
+    def generations_until(self, year: float) -> int:
+        """How many it takes to reach this year, which is at least one."""
+        return max(1, math.ceil((year - self.start) / self.years - 1e-9))
 
     def year(self, generations: Any) -> Any:
         """The year after so many generations."""

@@ -1,6 +1,5 @@
 """What follows from a scenario's settings."""
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -53,8 +52,7 @@ class ScenarioSettings(ScenarioTimes):
     def generation_count(self) -> int:
         """`generations`: by default those of any history, or 10 if they are linked, or 1."""
         if self.calendar and self.observations and not self.generations:
-            last = max(row.date for row in self.observations)
-            return max(1, math.ceil((last - self.calendar.start) / self.calendar.years - 1e-9))
+            return self.calendar.generations_until(max(row.date for row in self.observations))
         return self.generations or (10 if self.links_generations else 1)
 
     @property
